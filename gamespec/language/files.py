@@ -1,0 +1,116 @@
+"""Reading files as people save them, and finding the data files that a spec names."""
+
+from __future__ import annotations
+
+import codecs
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gamespec.language import limits
+from gamespec.language.nodes import Source, Text
+from gamespec.language.numbers import Number
+from gamespec.language.tables import read_rows
+from gamespec.language.wording import nearest, quoted
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_NOT_TEXT = {
+    b"PK\x03\x04": "a spreadsheet, a Word document or another zip file",
+    b"\xd0\xcf\x11\xe0": "a spreadsheet or a Word document",
+    b"{\\rtf": "in Rich Text Format",
+    b"%PDF": "a PDF",
+}
+
+
+def read_bytes(path: Path) -> bytes:
+    """A file's contents. Raises OSError with a sentence for the user as its `strerror`."""
+    if path.is_dir():
+        raise OSError(0, "This is a folder, not a file.")
+    if not path.exists():
+        near = nearest(path.name, sorted(os.listdir(path.parent))) if path.parent.is_dir() else None
+        raise OSError(0, "There is no such file." + (f" Did you mean {near!r}?" if near else ""))
+    try:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            # Asking for the whole limit would allocate it, for every small file of a batch.
+            content = file.read(min(size or limits.FILE_BYTES, limits.FILE_BYTES) + 1)
+    except OSError as error:
+        raise OSError(0, f"The file cannot be read: {error.strerror}.") from None
+    if len(content) > limits.FILE_BYTES:
+        raise OSError(0, f"The file is larger than {limits.FILE_BYTES >> 20} MB, the limit.")
+    return content
+
+
+def decode(name: str, content: bytes) -> Source:
+    """UTF-8, UTF-16 or UTF-32 with or without a byte order mark, or else Windows-1252."""
+    for start, what in _NOT_TEXT.items():
+        if content.startswith(start):
+            raise Source(name).error(f"This file is {what}. Save it as plain text or CSV.")
+    text = None
+    for encoding in _likely_encodings(content):
+        try:
+            text = content.decode(encoding)
+            break
+        except UnicodeError:
+            continue
+    if text is None or "\0" in text:
+        raise Source(name).error("This is not a text file in a known encoding. Save it as UTF-8.")
+    # YAML takes all of these for the end of a line.
+    for line_end in ("\r\r\n", "\r\n", "\r", "\x85", "\u2028", "\u2029"):
+        text = text.replace(line_end, "\n")
+    return Source(name, text.lstrip("\ufeff").rstrip("\x1a"))
+
+
+def _likely_encodings(content: bytes) -> list[str]:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if content.startswith(mark):
+            return [encoding]
+    if b"\0" in (start := content[:200]):
+        return ["utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"]
+    return ["utf-8", "cp1252"]
+
+
+@dataclass
+class DataFiles:
+    """The data files of one spec, each read once.
+
+    With no `folder`, only those already in `contents` exist, as on a worker with no shared disk.
+    """
+
+    folder: Path | None
+    allow_outside: bool = False
+    contents: dict[str, bytes] = field(default_factory=dict)
+    _rows: dict[str, list[list[Number]]] = field(default_factory=dict, repr=False)
+
+    def content(self, file: Text) -> bytes:
+        if file not in self.contents:
+            try:
+                self.contents[str(file)] = read_bytes(self._path(file))
+            except (OSError, ValueError, RuntimeError) as error:
+                reason = getattr(error, "strerror", None) or "That is not a usable file name."
+                raise file.error(f"Cannot read {quoted(file)}. {reason}") from None
+        return self.contents[file]
+
+    def rows(self, file: Text) -> list[list[Number]]:
+        if file not in self._rows:
+            shown = os.path.join(os.path.dirname(file.source.name or ""), file)
+            self._rows[str(file)] = read_rows(decode(shown, self.content(file)))
+        return self._rows[file]
+
+    def _path(self, file: Text) -> Path:
+        if self.folder is None:
+            raise OSError(0, "There is no such file.")
+        path = (self.folder / file.replace("\\", "/")).resolve()
+        if not self.allow_outside and not path.is_relative_to(self.folder.resolve()):
+            raise file.error(
+                f"{quoted(file)} is outside the spec's folder. Move it beside the spec, "
+                "or allow it with --allow-outside-files."
+            )
+        if path.exists() and not path.is_file():
+            raise OSError(0, "It is not an ordinary file.")
+        return path

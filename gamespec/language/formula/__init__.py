@@ -1,0 +1,1 @@
+"""Formulas: parsed by us, expanded into a list of steps, and evaluated in three ways."""

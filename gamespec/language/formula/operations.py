@@ -1,0 +1,143 @@
+"""What each operation means on single numbers. The array evaluators must agree with this."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+
+from gamespec.language.numbers import MOST_BITS, TOO_MANY_DIGITS, Number, Undefined, show, tidy
+
+COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+
+
+def apply(op: str, *arguments: Number) -> Number:
+    """The result of an operation that needs all its arguments. Raises Undefined if it has none."""
+    if op in COMPARISONS:
+        return int(COMPARISONS[op](*arguments))
+    try:
+        return tidy(_OPERATIONS[op](*arguments))
+    except ZeroDivisionError:
+        raise Undefined("this divides by zero") from None
+    except OverflowError:
+        raise Undefined("the result here is too large to compute") from None
+    except ValueError:
+        raise Undefined(f"{op}({', '.join(map(show, arguments))}) has no value") from None
+
+
+def position(index: Number, length: int) -> int:
+    """An index as a position in a list of that length."""
+    if not 0 <= index < length:
+        places = f"0 to {length - 1}" if length else "none, as it is empty"
+        raise Undefined(f"the index {show(index)} is out of range: this list's are {places}")
+    if index != int(index):
+        raise Undefined(f"the index {show(index)} is not a whole number")
+    return int(index)
+
+
+def _divide(a: Number, b: Number) -> Number:
+    return a / b if isinstance(a, float) or isinstance(b, float) else Fraction(a, b)
+
+
+def _floor_divide(a: Number, b: Number) -> Number:
+    quotient = a // b
+    return int(quotient) if isinstance(quotient, float) and math.isfinite(quotient) else quotient
+
+
+def _whole_root(number: int, degree: int) -> int | None:
+    if number < 2:
+        return number
+    if degree >= number.bit_length():
+        return None
+    if degree == 2:
+        root = math.isqrt(number)
+    else:
+        # Newton's steps fall towards the root from any start above it.
+        root = 1 << -(-number.bit_length() // degree)
+        if root < 2**1000:
+            root = int(math.exp(math.log(number) / degree) * (1 + 1e-9)) + 1
+        while (lower := ((degree - 1) * root + number // root ** (degree - 1)) // degree) < root:
+            root = lower
+    return root if root**degree == number else None
+
+
+def _exact_root(number: int | Fraction, degree: int) -> Fraction | None:
+    top, bottom = (_whole_root(part, degree) for part in (number.numerator, number.denominator))
+    return None if top is None or bottom is None else Fraction(top, bottom)
+
+
+def _power(base: Number, exponent: Number) -> Number:
+    if base < 0 and exponent % 1 != 0:
+        raise Undefined(f"{show(base)} is negative, so it has no power {show(exponent)}")
+    if not isinstance(base, float) and not isinstance(exponent, float):
+        whole = exponent.denominator == 1
+        root = Fraction(base) if whole else _exact_root(base, exponent.denominator)
+        if root is not None:
+            bits = max(root.numerator.bit_length(), root.denominator.bit_length()) - 1
+            if bits * abs(exponent.numerator) > MOST_BITS:
+                raise Undefined(TOO_MANY_DIGITS)
+            return root**exponent.numerator
+    return float(float(base) ** float(exponent))
+
+
+def _sqrt(number: Number) -> Number:
+    root = None if isinstance(number, float) or number < 0 else _exact_root(number, 2)
+    return math.sqrt(number) if root is None else root
+
+
+def _logarithm(function: Callable[[float], float], base: int) -> Callable[[Number], Number]:
+    def logarithm(number: Number) -> Number:
+        if number == 0:
+            return -math.inf
+        if isinstance(number, float):
+            return function(number)
+        if 1e-300 < number < 1e300:
+            value = function(float(number))
+        else:
+            value = function(number.numerator) - function(number.denominator)
+        return round(value) if Fraction(base) ** round(value) == number else value
+
+    return logarithm
+
+
+def _exact_at_zero(function: Callable[[float], float]) -> Callable[[Number], Number]:
+    return lambda x: int(function(0)) if x == 0 else function(float(x))
+
+
+def _rounding(function: Callable[[Number], int]) -> Callable[[Number], Number]:
+    return lambda x: x if x in (math.inf, -math.inf) else function(x)
+
+
+_OPERATIONS: dict[str, Callable[..., Number]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": _divide,
+    "//": _floor_divide,
+    "%": operator.mod,
+    "^": _power,
+    "neg": operator.neg,
+    "not": lambda x: int(x == 0),
+    "abs": abs,
+    "min": min,
+    "max": max,
+    "floor": _rounding(math.floor),
+    "ceil": _rounding(math.ceil),
+    "sqrt": _sqrt,
+    "exp": _exact_at_zero(math.exp),
+    "sin": _exact_at_zero(math.sin),
+    "cos": _exact_at_zero(math.cos),
+    "tan": _exact_at_zero(math.tan),
+    # With "base" 1, only log(1) counts as exact.
+    "log": _logarithm(math.log, 1),
+    "log2": _logarithm(math.log2, 2),
+    "log10": _logarithm(math.log10, 10),
+}

@@ -1,0 +1,70 @@
+"""Joining the schema of every spec with those of the kinds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from gamespec import resources
+
+Schema = Mapping[str, Any]
+_COMMON = "common.schema.json"
+
+
+@cache
+def common_schema() -> Schema:
+    return resources.schema("common")
+
+
+def spec_schema(kind: str, own: Schema) -> dict[str, Any]:
+    """One self-contained schema for a whole spec of a kind that adds the keys in `own`."""
+    common, own = common_schema(), _relocated(own, kind)
+    definitions = {**own.get("definitions", {}), **own.get("$defs", {})}
+    dropped = ("$id", "$schema", "definitions")
+    return {
+        **{key: value for key, value in {**own, **common}.items() if key not in dropped},
+        "required": list(dict.fromkeys([*common["required"], *own.get("required", [])])),
+        "properties": {**common["properties"], **own.get("properties", {})},
+        "additionalProperties": False,
+        "x-synonyms": {**common["x-synonyms"], **own.get("x-synonyms", {})},
+        "$defs": {**common["$defs"], **{f"{kind}.{k}": v for k, v in definitions.items()}},
+    }
+
+
+def editor_schema(kinds: Mapping[str, Schema]) -> dict[str, Any]:
+    """One self-contained schema for specs of all these kinds, which picks by `kind`."""
+    common = common_schema()
+    definitions: dict[str, Any] = {}
+    cases = []
+    for kind, own in kinds.items():
+        whole = spec_schema(kind, own)
+        definitions |= whole.pop("$defs")
+        is_kind = {"required": ["kind"], "properties": {"kind": {"const": kind}}}
+        cases.append({"if": is_kind, "then": whole})
+    return {
+        "$schema": common["$schema"],
+        "title": "gamespec",
+        "description": "A game for gamespec to solve.",
+        "type": "object",
+        "required": ["kind"],
+        "properties": {"kind": {**common["properties"]["kind"], "enum": list(kinds)}},
+        "allOf": cases,
+        "$defs": definitions,
+    }
+
+
+def _relocated(schema: Any, kind: str) -> Any:
+    """With references rewritten for the joined schema, where a kind's names have a prefix."""
+    if isinstance(schema, list | tuple):
+        return [_relocated(item, kind) for item in schema]
+    if not isinstance(schema, Mapping):
+        return schema
+    moved = {key: _relocated(value, kind) for key, value in schema.items()}
+    if isinstance(reference := moved.get("$ref"), str):
+        for own in ("#/$defs/", "#/definitions/"):
+            if reference.startswith(own):
+                reference = f"#/$defs/{kind}.{reference.removeprefix(own)}"
+                break
+        moved["$ref"] = reference.removeprefix(_COMMON)
+    return moved

@@ -1,0 +1,131 @@
+"""The usual slips in YAML, recognised and explained in the author's terms."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import yaml
+
+from gamespec.language import limits
+from gamespec.language.errors import Problem
+from gamespec.language.nodes import Mark, Source, Text
+from gamespec.language.wording import SMART_QUOTES
+
+ODD_SPACE = re.compile("[\u00a0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]")
+_ODD_SPACE_THAT_COUNTS = re.compile(
+    f"^{ODD_SPACE.pattern}|{ODD_SPACE.pattern}$|(?<=[^ ]:){ODD_SPACE.pattern}"
+)
+_ODD_SPACE = (
+    "This is a no-break space or another invisible character, which YAML does not count as a "
+    "space. Type an ordinary space in its place."
+)
+_TAB = "This is a tab, and YAML allows only spaces here. Replace it with spaces."
+_BY_PARSER_WORDS = {
+    "mapping values are not allowed": (
+        "This colon cannot start a value here. Check that the line is indented like its "
+        "neighbours and that the key above has its colon; put text that holds a colon in quotes."
+    ),
+    "expected ':'": "A colon and a space are missing after this key.",
+    "expected key": "This does not line up with the keys above it. Check the indentation.",
+    "<block end>": "This does not line up with the keys above it. Check the indentation.",
+    "'-' indicator": "This does not line up with the list items above it. Check the indentation.",
+    "sequence entries are not allowed": "A list item (- ...) must start on a line of its own.",
+    "escape": "A backslash in double quotes starts an escape. Use single quotes, or write \\\\.",
+    "cannot start any token": "YAML does not let text start with this sign. Put it in quotes.",
+    "alphabetic or numeric": "YAML takes * and & here for an alias or anchor. Use quotes.",
+    "comment or line break": "YAML takes > and | here for the start of a block. Use quotes.",
+    "document start": "This does not line up with the keys above it. Check the indentation.",
+}
+
+
+def odd_space_in(text: Text) -> Problem | None:
+    """A look-alike of a space in unquoted text, at a place where it changes the structure."""
+    found = _ODD_SPACE_THAT_COUNTS.search(text)
+    if found is None or not isinstance(text.mark, Mark):
+        return None
+    at = ODD_SPACE.search(text.source.lines[text.mark.line], text.mark.column)
+    if at is None:
+        return text.problem(_ODD_SPACE)
+    return text.source.problem(_ODD_SPACE, Mark(text.mark.line, at.start()))
+
+
+def split_at_decimal_comma(left: Any, right: Any) -> bool:
+    """Whether two scalars were typed as `1,5`."""
+    return (
+        isinstance(left, Text)
+        and isinstance(right, Text)
+        and left[-1:].isdigit()
+        and right[:1].isdigit()
+        and isinstance(left.mark, Mark)
+        and right.mark == (left.mark.line, left.mark.column + len(left) + 1)
+    )
+
+
+def decimal_comma_in(items: Sequence[Any]) -> bool:
+    return any(split_at_decimal_comma(*pair) for pair in pairwise(items))
+
+
+def explain(source: Source, error: yaml.YAMLError) -> list[Problem]:
+    """Why the parser stopped."""
+    if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
+        found = re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", source.text)
+        message = "YAML does not allow this control character. Delete it."
+        return [source.problem(message, source.mark(found.start()) if found else None)]
+    at = Mark(error.problem_mark.line, error.problem_mark.column)
+    opened = Mark(error.context_mark.line, error.context_mark.column) if error.context_mark else at
+    if invisible := _invisible_indentation(source, at):
+        return invisible
+    message, mark = _cause(source, f"{error.context} {error.problem}", at, opened)
+    return [source.problem(message, mark)]
+
+
+def _invisible_indentation(source: Source, at: Mark) -> list[Problem]:
+    """Every tab or odd space that indents a line or follows a key, if one is near the fault."""
+    pattern = re.compile(f" *(?:- *)?(\t|{ODD_SPACE.pattern})|[^#:]*:({ODD_SPACE.pattern})")
+    if not any(map(pattern.match, source.lines[max(0, at.line - 1) : at.line + 1])):
+        return []
+    problems: list[Problem] = []
+    for number, line in enumerate(source.lines):
+        if len(problems) < limits.MISTAKES and (found := pattern.match(line)):
+            message = _TAB if found.group().endswith("\t") else _ODD_SPACE
+            problems.append(source.problem(message, Mark(number, found.end() - 1)))
+    return problems
+
+
+def _cause(source: Source, words: str, at: Mark, opened: Mark) -> tuple[str, Mark]:
+    line = source.lines[at.line] if at.line < len(source.lines) else ""
+    before, here = line[: at.column], line[at.column : at.column + 1]
+    if smart := [
+        i for i, c in enumerate(before) if c in SMART_QUOTES and not line[i - 1].isalnum()
+    ]:
+        message = 'YAML does not take smart quotes for quotes. Use straight ones: "...".'
+        return message, Mark(at.line, smart[0])
+    if here == "\t":
+        return _TAB, at
+    if "flow" in words and here == "[":
+        name = re.search(r"[^,:\[{]*$", before[-60:])
+        example = name.group().strip() if name else ""
+        return (
+            "Inside [ ] or { }, a formula that has square brackets needs quotes around it: "
+            f'"{example}[...]".'
+        ), at
+    if "flow" in words and opened.line < at.line:
+        bracket = source.lines[opened.line][opened.column : opened.column + 1]
+        if bracket in ("[", "{"):
+            return f"This {bracket} is never closed, or a comma is missing inside it.", opened
+    if "flow" in words:
+        return "A comma, a closing bracket or a pair of quotes is missing here.", at
+    if "quoted scalar" in words and "escape" not in words:
+        return "This quote is never closed.", opened
+    if before.rstrip().endswith(("]", "}", '"', "'")) and "mapping values" not in words:
+        return (
+            "Nothing may follow a closing bracket or quote. If this is all one formula or name, "
+            "put the whole of it in quotes."
+        ), at
+    for sign, message in _BY_PARSER_WORDS.items():
+        if sign in words:
+            return message, opened if sign == "expected ':'" else at
+    return "This is not valid YAML. Check the indentation, brackets and quotes near here.", at

@@ -1,0 +1,189 @@
+"""Rows of numbers, as editors and spreadsheets save them. What could mean two things is refused."""
+
+from __future__ import annotations
+
+import csv
+import re
+from dataclasses import dataclass
+
+from gamespec.language import limits
+from gamespec.language.errors import SpecError
+from gamespec.language.formula.operations import apply
+from gamespec.language.nodes import Mark, Source
+from gamespec.language.numbers import SIGNED_DECIMAL, Number, Undefined, parse_decimal
+from gamespec.language.wording import quoted
+
+_LOOK_ALIKES = str.maketrans("−–\u00a0\u202f\u2009\u3000", "--    ")
+# A line that has something other than numbers in it: an `e` counts only outside an exponent.
+_WORD = re.compile(r"(?![eE][-+]?\d)[^\W\d_]|(?<![\d.])[eE]")
+_NUMERIC = re.compile(r"[-+]?[.,]?\d[-+\d.,/eE ]*")
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:{re.escape(mark)}\d{{3}})+") for mark in ",. "
+}
+
+
+@dataclass
+class _Row:
+    line: int
+    cells: list[str]
+
+
+def read_rows(source: Source) -> list[list[Number]]:
+    lines = {
+        number: line
+        for number, line in enumerate(source.text.translate(_LOOK_ALIKES).split("\n"))
+        if line.strip(' \t,;"') and not line.lstrip().startswith("#")
+    }
+    separator = _separator(source, lines)
+    rows, cells = [], 0
+    for number, line in lines.items():
+        rows.append(_Row(number, _split(source, number, line, separator)))
+        if (cells := cells + len(rows[-1].cells)) > limits.TABLE_CELLS:
+            message = f"This table has more than {limits.TABLE_CELLS:,} numbers, the limit."
+            raise source.error(message, Mark(number, 0))
+    rows = _without_labels(rows)
+    if not rows:
+        raise source.error("This file has no rows of numbers.")
+    return _Numbers(source, rows, separator).read()
+
+
+def _separator(source: Source, lines: dict[int, str]) -> str:
+    """Judged by the lines of numbers where there are some, since a title may hold anything."""
+    plain = [line for line in lines.values() if not _WORD.search(line)]
+    text = "\n".join(plain or list(lines.values())[-1:])
+    unquoted = re.sub(r'"[^"\n]*"', "0", text) if '"' in text else text
+    if ";" in unquoted:
+        return ";"
+    if "\t" in unquoted and not re.search(r",\t|\t,", unquoted):
+        return "\t" if "\t\t" in unquoted or not re.search(r"\d +[-+.\d]", unquoted) else " "
+    if "," not in unquoted or re.search(r"\d +[-+.\d]", unquoted):
+        return " "
+    for number, line in lines.items():
+        if ", " in line and (tight := re.search(r"\d,\d", line)) and not _WORD.search(line):
+            raise source.error(
+                "This row has commas both with and without a space, so one may be a decimal "
+                "comma. Write decimals with a point, or put semicolons between the numbers.",
+                Mark(number, tight.start() + 1),
+            )
+    return ","
+
+
+def _split(source: Source, number: int, line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return line.replace('"', " ").split()
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        raise source.error("This row cannot be split into numbers.", Mark(number, 0)) from None
+    cells = [cell.strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _without_labels(rows: list[_Row]) -> list[_Row]:
+    """Drops titles and headers above the numbers, and empty or named columns to their left."""
+    rows = [row for row in rows if row.cells]
+    start = next((i for i, row in enumerate(rows) if not _is_heading(row, rows[-1])), len(rows))
+    headings, rows = rows[:start], rows[start:]
+    # Without a header in words, a first row such as `price,1,2` could be a header or data.
+    named = bool(headings) and len(headings[-1].cells) > 1
+    while rows and all(
+        len(row.cells) > 1 and (not row.cells[0] or (named and _WORD.search(row.cells[0])))
+        for row in rows
+    ):
+        named = named and not any(row.cells[0] for row in rows)
+        rows = [_Row(row.line, row.cells[1:]) for row in rows]
+    return rows
+
+
+def _is_heading(row: _Row, last: _Row) -> bool:
+    cells = [cell for cell in row.cells if cell]
+    numeric = sum(bool(_NUMERIC.fullmatch(cell)) for cell in cells)
+    # A lone `4O` or `$4` is more likely a slip in the first row than a title.
+    if numeric == 0:
+        return any(re.search(r"^[^\W\d]|[^\W\d]{2}|^[-=_*]{2}", cell) for cell in cells)
+    # A title may have a number in it, as in `Table 1`, unless that makes it look like a row.
+    words = [cell for cell in cells if re.search(r"[^\W\d]{3}", cell)]
+    like_a_row = len(row.cells) == len(last.cells) and numeric >= len(cells) - 1
+    return bool(words) and not like_a_row and (len(words) >= numeric or cells[0] in words[:1])
+
+
+class _Numbers:
+    """Reads the cells, once it is clear from all of them what `,` and `.` mean."""
+
+    def __init__(self, source: Source, rows: list[_Row], separator: str) -> None:
+        self._source = source
+        self._rows = rows
+        self._separator = separator
+        self._known: dict[str, Number] = {}
+        self._decimal_mark: str | None = None
+
+    def read(self) -> list[list[Number]]:
+        return [self._row(row) for row in self._rows]
+
+    def _row(self, row: _Row) -> list[Number]:
+        if "_" not in self._source.lines[row.line]:
+            try:
+                return list(map(int, row.cells))
+            except ValueError:
+                pass
+        for cell in row.cells:
+            if cell not in self._known:
+                self._known[cell] = self._cell(row, cell)
+        return [self._known[cell] for cell in row.cells]
+
+    def _cell(self, row: _Row, cell: str) -> Number:
+        if not cell:
+            raise self._error(row, cell, "This row has an empty cell before its last number.")
+        if not _NUMERIC.fullmatch(cell):
+            raise self._error(row, cell, f"{quoted(cell)} is not a number.")
+        parts = [self._plain(row, part.strip()) for part in cell.split("/", 1)]
+        if not all(map(SIGNED_DECIMAL.fullmatch, parts)):
+            raise self._error(row, cell, f"{quoted(cell)} is not a number.")
+        try:
+            numbers = [parse_decimal(part) for part in parts]
+            return numbers[0] if len(numbers) == 1 else apply("/", *numbers)
+        except Undefined as reason:
+            raise self._error(row, cell, f"{quoted(cell)} is no number: {reason}.") from None
+
+    def _plain(self, row: _Row, text: str) -> str:
+        """With a decimal point, and without the marks between thousands."""
+        if not any(mark in text for mark in ",. "):
+            return text
+        decimal = self._decimal_mark = self._decimal_mark or self._find_decimal_mark()
+        if decimal == "?" and (_GROUPED[","].fullmatch(text) or _GROUPED["."].fullmatch(text)):
+            if text.count(",") + text.count(".") > 1:
+                return text.replace(",", "").replace(".", "")
+            raise self._error(
+                row,
+                text,
+                f"{quoted(text)} could be a decimal or have a mark between its thousands. "
+                f"Write {text[:-4]}{text[-3:]}, or {text}0 for the decimal.",
+            )
+        whole, mark, fraction = text.partition(decimal)
+        for between, grouped in _GROUPED.items():
+            if grouped.fullmatch(whole):
+                whole = whole.replace(between, "")
+        if "," in whole or "." in whole:
+            message = f"{quoted(text)} has another decimal mark than the rest of the file."
+            raise self._error(row, text, message + " Use points throughout, or commas.")
+        return f"{whole}.{fraction}" if mark else whole
+
+    def _find_decimal_mark(self) -> str:
+        """The first mark that cannot stand between thousands, or "?" if it is unclear."""
+        marked = [cell for row in self._rows for cell in row.cells if "," in cell or "." in cell]
+        for cell in marked:
+            mark = "," if cell.rfind(",") > cell.rfind(".") else "."
+            if not _GROUPED[mark].fullmatch(cell):
+                return mark
+        # Semicolons go with decimal commas, and all other separators with points.
+        usual, other = ",." if self._separator == ";" else ".,"
+        return "?" if any(other in cell for cell in marked) else usual
+
+    def _error(self, row: _Row, cell: str, message: str) -> SpecError:
+        line = self._source.lines[row.line].translate(_LOOK_ALIKES)
+        gap = f"(?:^|{self._separator}) *{self._separator}"
+        found = re.search(re.escape(cell) if cell else gap, line)
+        column = 0 if found is None else found.start() if cell else found.end() - 1
+        return self._source.error(message, Mark(row.line, column))
