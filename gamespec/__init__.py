@@ -1,0 +1,14 @@
+"""Write a game in YAML, and get its equilibrium, independently checked.
+
+The names in `__all__` are public, with those of `gamespec.plugin`, `gamespec.testing` and the
+packages in `gamespec.kinds`. Nothing else is.
+"""
+
+from gamespec.language.errors import SpecError
+from gamespec.output.result import Result
+from gamespec.plugin.registry import register
+from gamespec.runs.api import load, solve
+from gamespec.runs.spec import Spec
+
+__version__ = "0.1.0"
+__all__ = ["Result", "Spec", "SpecError", "__version__", "load", "register", "solve"]

@@ -1,0 +1,63 @@
+"""What an answer says, as sentences and tables that any format can lay out."""
+
+from __future__ import annotations
+
+from gamespec.language.numbers import Number, show
+from gamespec.language.wording import counted
+from gamespec.output.result import LARGEST_COUNT, Result
+from gamespec.plugin.interface import Equilibrium, Table
+
+Block = str | Table
+
+
+def title(result: Result) -> str:
+    return result.name or result.spec or "Unnamed game"
+
+
+def subtitle(result: Result) -> str:
+    """The file, the status, and which solver ran and why."""
+    how = f"by {result.solver}" if result.solver else ""
+    why = f"({result.solver_reason})" if result.solver_reason else ""
+    status = {"solved": "Solved", "approximate": "Approximate answer", "error": "Error"}
+    word = "Answer" if result.errors and result.equilibria else status[result.status]
+    line = " ".join(filter(None, [word, how if result.equilibria else "", why]))
+    return f"{line}: {result.spec}" if result.name and result.spec else line
+
+
+def count_sentence(result: Result) -> str | None:
+    shown = len(result.equilibria)
+    if not result.counted or not shown:
+        return None
+    if result.count is not None and result.count <= LARGEST_COUNT:
+        total = counted(result.count, "equilibrium", "equilibria")
+    elif result.count_log10 is not None:
+        exponent, rest = divmod(result.count_log10, 1)
+        total = f"About {10**rest:.2f} x 10^{exponent:.0f} equilibria"
+    else:
+        return f"{counted(shown, 'equilibrium', 'equilibria')} found; there may be more."
+    return f"{total}." if result.count == shown else f"{total}, of which {shown:,} shown."
+
+
+def equilibrium_blocks(result: Result, equilibrium: Equilibrium) -> list[Block]:
+    """Who does what, the payoffs, and how the answer was checked."""
+    blocks: list[Block] = []
+    if result._kind is not None:
+        try:
+            blocks += result._kind.describe(result._game, equilibrium)
+        except Exception as error:
+            blocks.append(f"The kind '{result.kind}' failed to describe the answer: {error!r}")
+    return [*blocks, _payoffs(equilibrium), f"Check: {equilibrium.check}"]
+
+
+def _payoffs(equilibrium: Equilibrium) -> Block:
+    payoffs = {player: _payoff(value) for player, value in equilibrium.payoffs.items()}
+    if len(payoffs) > 2 and len(set(equilibrium.payoffs.values())) == 1:
+        return f"Payoffs: {next(iter(payoffs.values()))} for each of the {len(payoffs):,} players"
+    if len(payoffs) > 5:
+        return Table(["Player", "Payoff"], list(payoffs.items()), "Payoffs")
+    return "Payoffs: " + ", ".join(f"{player} {value}" for player, value in payoffs.items())
+
+
+def _payoff(value: Number) -> str:
+    text = show(value)
+    return f"{text} ({show(float(value))})" if "/" in text and len(text) > 5 else text

@@ -1,0 +1,34 @@
+"""What the author of a solver or of a kind of game imports. See docs/plugins.md."""
+
+from gamespec.language.draft import Draft
+from gamespec.language.errors import SpecError
+from gamespec.language.formula.formula import Formula
+from gamespec.language.formula.number_array import NumberArray
+from gamespec.language.numbers import Number, show
+from gamespec.plugin.interface import (
+    Candidate,
+    Equilibrium,
+    Kind,
+    Picture,
+    Request,
+    Solver,
+    Table,
+    hookimpl,
+)
+
+__all__ = [
+    "Candidate",
+    "Draft",
+    "Equilibrium",
+    "Formula",
+    "Kind",
+    "Number",
+    "NumberArray",
+    "Picture",
+    "Request",
+    "Solver",
+    "SpecError",
+    "Table",
+    "hookimpl",
+    "show",
+]

@@ -1,0 +1,1 @@
+"""One solve, batches, sweeps, and where they run."""

@@ -1,0 +1,41 @@
+"""What the user asks of a run, beyond the spec itself."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from gamespec.language import limits
+from gamespec.language.errors import Mistakes
+from gamespec.language.nodes import Node, Source, Trail
+from gamespec.language.python_data import from_python
+from gamespec.language.reader import read_yaml
+from gamespec.plugin.registry import PluginFile
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Plain data, so that it can be sent to a worker."""
+
+    solver: str | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    all: bool = False
+    full: bool = False
+    max_states: int = limits.STATES
+    allow_outside_files: bool = False
+    plugins: tuple[PluginFile, ...] = ()
+
+
+def as_nodes(values: Mapping[str, Any], flag: str, file: str | None) -> dict[str, Node]:
+    """Values from the command line or from Python, as if they had been written in the spec."""
+    nodes = {}
+    for name, value in values.items():
+        if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+            mistakes = Mistakes()
+            nodes[name] = read_yaml(Source(f"{flag} {name}", value), mistakes)
+            mistakes.stop_if_any()
+        else:
+            nodes[name] = from_python(value, Source(file), Trail(None, f"{flag} {name}"))
+    return nodes

@@ -1,0 +1,127 @@
+"""One solve: a solver proposes, the game's kind checks, and that alone sets the status."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from gamespec.language.draft import Progress, no_progress
+from gamespec.language.errors import Problem, SpecError
+from gamespec.language.numbers import to_float
+from gamespec.output.result import Result
+from gamespec.plugin.interface import Candidate, Equilibrium, Request
+from gamespec.plugin.registry import Registry
+from gamespec.runs.building import Built, build
+from gamespec.runs.choice import Attempt, attempts
+from gamespec.runs.faults import PluginFault, blaming
+from gamespec.runs.settings import Settings
+from gamespec.runs.spec import Spec
+
+_INTERRUPTED = "The solver was interrupted, and this is the best answer it had found so far."
+
+
+def solve_spec(
+    spec: Spec, settings: Settings, registry: Registry, progress: Progress = no_progress
+) -> Result:
+    """Raises SpecError for bad input, and for a game that has no answer."""
+    built = build(spec, settings, registry, progress)
+    with blaming(f"The kind '{spec.kind}'", spec.path):
+        tries = attempts(spec._document, spec._kind, built.game, built.scope, registry, settings)
+    wants_all = settings.all or (built.expectation is not None and built.expectation.wants_all)
+    request = Request(
+        all=wants_all, full=settings.full, tolerance=built.tolerance, progress=progress
+    )
+    best: Result | None = None
+    refusals: list[Problem] = []
+    history: list[str] = []
+    for attempt in tries:
+        name = attempt.solver.name
+        try:
+            result = _attempt(spec, built, attempt, replace(request, options=attempt.options))
+        except PluginFault as fault:
+            result = replace(_blank(spec, built), solver=name, errors=fault.errors)
+        except SpecError as error:
+            refusals += [e if e.file else replace(e, file=spec.path) for e in error.errors]
+            history.append(f"{name} could not take this game")
+            continue
+        result = replace(result, solver_reason="; ".join(history) or attempt.reason)
+        if best is None or _shortfall(result) < _shortfall(best):
+            best = result
+        if result.status == "solved" or result.interrupted:
+            best = replace(best, interrupted=result.interrupted)
+            break
+        history.append(f"{name} fell short of a solution")
+    if best is None:
+        raise SpecError(*refusals)
+    return _with_expectation(best, built)
+
+
+def unsolved(spec: Spec | None, path: str | None, error: SpecError) -> Result:
+    """The result that stands for a SpecError, where one spec must not stop the others."""
+    return Result(
+        spec=path,
+        name=spec.name if spec else None,
+        kind=spec.kind if spec else None,
+        errors=tuple(e if e.file else replace(e, file=path) for e in error.errors),
+    )
+
+
+def _blank(spec: Spec, built: Built) -> Result:
+    return Result(
+        spec=spec.path,
+        name=spec.name,
+        kind=spec.kind,
+        players=built.players,
+        parameters=built.parameters,
+        warnings=built.warnings,
+        _kind=spec._kind,
+        _game=built.game,
+    )
+
+
+def _attempt(spec: Spec, built: Built, attempt: Attempt, request: Request) -> Result:
+    solver = attempt.solver
+    who = f"The solver '{solver.name}'"
+    with blaming(who, spec.path):
+        if reason := solver.declines(built.game):
+            raise SpecError(f"{who} cannot take this game: {str(reason).rstrip('.')}.")
+        candidate = solver.solve(built.game, request)
+    with blaming(who, spec.path, "returned an answer that cannot be checked"):
+        if not isinstance(candidate, Candidate):
+            raise TypeError(f"it is a {type(candidate).__name__}, not a Candidate")
+        if not candidate.policies:
+            raise ValueError("it holds no policy")
+        checked = [spec._kind.check(built.game, p, request) for p in candidate.policies]
+        warnings = [*built.warnings, *map(str, candidate.warnings)]
+        warnings += [warning for equilibrium in checked for warning in equilibrium.warnings]
+        result = replace(
+            _blank(spec, built),
+            solver=solver.name,
+            equilibria=tuple(checked),
+            warnings=tuple(dict.fromkeys(warnings + [_INTERRUPTED] * candidate.interrupted)),
+            diagnostics=dict(candidate.diagnostics),
+            interrupted=candidate.interrupted,
+        )
+        if request.all:
+            count, size = candidate.count, candidate.count_log10
+            count = None if count is None else int(count)
+            size = math.log10(count) if count else None if size is None else float(size)
+            result = replace(result, counted=True, count=count, count_log10=size)
+        result.to_dict()  # Whatever cannot be reported must fail here, under the solver's name.
+    return result
+
+
+def _shortfall(result: Result) -> tuple[bool, float]:
+    return result.status != "solved", max(map(_regret, result.equilibria), default=math.inf)
+
+
+def _regret(equilibrium: Equilibrium) -> float:
+    return min(to_float(equilibrium.regret), 1e308)
+
+
+def _with_expectation(result: Result, built: Built) -> Result:
+    if built.expectation is None or not result.equilibria or result.interrupted:
+        return result
+    listed_all = result.count == len(result.equilibria)
+    mismatches = built.expectation.mismatches(result.equilibria, result.count, listed_all)
+    return replace(result, errors=tuple(mismatches), as_expected=not mismatches)
