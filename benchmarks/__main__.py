@@ -1,0 +1,36 @@
+"""`python -m benchmarks [GROUP...]` prints each figure as a row of a Markdown table."""
+
+import subprocess
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+GROUPS = ("start_up", "trees", "continuous", "timing", "normal_form", "batches")
+
+
+def row(figure):
+    target = "" if figure.at_most is None else f"≤ {figure.at_most:.3g}"
+    if figure.at_most is not None and figure.ratio > figure.at_most:
+        target += " (missed)"
+    ours, baseline = (f"{value:.3g} {figure.unit}" for value in (figure.ours, figure.baseline))
+    cells = [figure.work, ours, figure.against, baseline, f"{figure.ratio:.3g}", target]
+    return f"| {' | '.join(cells)} |"
+
+
+def main(groups):
+    if unknown := set(groups) - set(GROUPS):
+        sys.exit(f"No such group: {', '.join(unknown)}. There are {', '.join(GROUPS)}.")
+    if len(groups) != 1:
+        print("| work | gamespec | against | its figure | ratio | target |")
+        print("| --- | --- | --- | --- | --- | --- |", flush=True)
+        # A process each, since a child's peak memory starts from its parent's.
+        for group in groups or GROUPS:
+            subprocess.run([sys.executable, "-m", "benchmarks", group], check=True)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        for figure in import_module(f"benchmarks.{groups[0]}").figures(Path(scratch)):
+            print(row(figure), flush=True)
+
+
+main(sys.argv[1:])

@@ -1,0 +1,40 @@
+import textwrap
+
+import pytest
+from click.testing import CliRunner
+
+import gamespec
+from gamespec.cli import main
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text (dedented) or bytes to a file in a scratch folder, and gives its path."""
+
+    def write(content, name="game.yaml"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, str):
+            content = textwrap.dedent(content).lstrip("\n").encode()
+        path.write_bytes(content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def errors(write):
+    """The errors for which a spec's text is refused."""
+
+    def errors(text, **arguments):
+        with pytest.raises(gamespec.SpecError) as refusal:
+            gamespec.solve(write(text), **arguments)
+        return refusal.value.errors
+
+    return errors
+
+
+@pytest.fixture
+def run():
+    """Runs the command in this process, and gives its exit_code, stdout and stderr."""
+    return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
