@@ -1,0 +1,69 @@
+"""A payoff table, and a mix of strategies for each of its players."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gamespec.language.formula.number_array import NumberArray
+from gamespec.language.numbers import Number
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NormalFormGame:
+    """Every array has one axis for each player, in the order of `players`."""
+
+    players: tuple[str, ...]
+    strategies: tuple[tuple[str, ...], ...]
+    payoffs: tuple[NumberArray, ...]
+    """Each player's table, all finite. Its `values` are the payoffs times a positive constant."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.strategies))
+
+    @property
+    def exact(self) -> bool:
+        """False if some payoff is irrational, and so was rounded."""
+        return all(table.exact for table in self.payoffs)
+
+    @cached_property
+    def scaled(self) -> tuple[NDArray[np.float64], ...]:
+        """Tables in floats from -1 to 0, with the same best replies to every mix.
+
+        Each entry is the payoff less that of the best reply, worked out before rounding, so that
+        neither 10^18 + 3 nor 1e-12 is lost. Times `scales`, a difference is in payoff units.
+        """
+        return tuple(table for table, _ in self._shortfalls)
+
+    @cached_property
+    def scales(self) -> tuple[Fraction, ...]:
+        return tuple(scale for _, scale in self._shortfalls)
+
+    @cached_property
+    def _shortfalls(self) -> list[tuple[NDArray[np.float64], Fraction]]:
+        return [shortfalls(table, player) for player, table in enumerate(self.payoffs)]
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """For each player, the probability of each strategy: ints and Fractions if it is exact."""
+
+    mixes: Sequence[Sequence[Number] | NDArray[Any]]
+
+
+def shortfalls(table: NumberArray, axis: int) -> tuple[NDArray[np.float64], Fraction]:
+    """How far each payoff lies below the best along the axis, in units of the largest such gap."""
+    # Halving keeps the difference of two floats within range.
+    values, factor = (table.values, 1) if table.exact else (table.values / 2, 2)
+    gaps = values - values.max(axis=axis, keepdims=True)
+    widest = -gaps.min(keepdims=True).item() or 1
+    scaled = np.asarray(gaps / widest, np.float64)
+    scaled.flags.writeable = False
+    return scaled, Fraction(widest) * factor / table.denominator
