@@ -11,7 +11,7 @@ GAMESPEC = [sys.executable, "-m", "gamespec"]
 
 @dataclass(frozen=True)
 class Figure:
-    """`ours` against `baseline`, measured in the same run. `at_most` is the target for the ratio."""
+    """`ours` against `baseline`, measured in the same run. `at_most` is the ratio's target."""
 
     work: str
     ours: float

@@ -16,10 +16,6 @@ from gamespec.language.wording import quoted, unknown
 
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _HARMLESS_TAGS = {f"tag:yaml.org,2002:{t}" for t in ("str", "int", "float", "bool", "map", "seq")}
-TOO_DEEP = (
-    f"This is nested more than {limits.NESTED_MOVES} moves deep, which is the limit. "
-    "Continue a long game under `nodes` with goto, or give it by `rules`."
-)
 
 
 def read_yaml(source: Source, mistakes: Mistakes) -> Node:
@@ -80,7 +76,7 @@ class _Reader:
                 items.append(text)
             elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
                 if len(enclosing) >= limits.NESTING:
-                    raise source.error(TOO_DEEP, _mark(event))
+                    raise source.error(slips.TOO_DEEP, _mark(event))
                 if event.anchor or event.tag:
                     self._note(event, None)
                 enclosing.append((event, items, has_call))

@@ -22,6 +22,10 @@ _ODD_SPACE = (
     "This is a no-break space or another invisible character, which YAML does not count as a "
     "space. Type an ordinary space in its place."
 )
+TOO_DEEP = (
+    f"This is nested more than {limits.NESTED_MOVES} moves deep, which is the limit. "
+    "Continue a long game under `nodes` with goto, or give it by `rules`."
+)
 _TAB = "This is a tab, and YAML allows only spaces here. Replace it with spaces."
 _BY_PARSER_WORDS = {
     "mapping values are not allowed": (
@@ -96,6 +100,8 @@ def _invisible_indentation(source: Source, at: Mark) -> list[Problem]:
 
 
 def _cause(source: Source, words: str, at: Mark, opened: Mark) -> tuple[str, Mark]:
+    if "depth" in words:
+        return TOO_DEEP, at
     line = source.lines[at.line] if at.line < len(source.lines) else ""
     before, here = line[: at.column], line[at.column : at.column + 1]
     if smart := [

@@ -105,7 +105,8 @@ def _is_heading(row: _Row, last: _Row) -> bool:
         return any(re.search(r"^[^\W\d]|[^\W\d]{2}|^[-=_*]{2}", cell) for cell in cells)
     # A title may have a number in it, as in `Table 1`, unless that makes it look like a row.
     words = [cell for cell in cells if re.search(r"[^\W\d]{3}", cell)]
-    like_a_row = len(row.cells) == len(last.cells) and numeric >= len(cells) - 1
+    fits = len(row.cells) == len(last.cells) or bool(_WORD.search(last.cells[0]))
+    like_a_row = fits and numeric >= len(cells) - 1
     return bool(words) and not like_a_row and (len(words) >= numeric or cells[0] in words[:1])
 
 

@@ -113,7 +113,7 @@ def _declared_by(module: Any) -> list[Kind | Solver]:
     used = [caller.name for caller in manager.get_hookcallers(module) or []]
     if not used:
         raise ValueError("it has no gamespec_solvers or gamespec_kinds marked with @hookimpl")
-    declared = []
+    declared: list[Kind | Solver] = []
     for hook in sorted(used):
         if hook not in _HOOKS:
             raise ValueError(unknown("hook", hook, _HOOKS))

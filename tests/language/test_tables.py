@@ -1,0 +1,89 @@
+from fractions import Fraction as F
+
+import pytest
+
+from gamespec import SpecError
+from gamespec.language.files import DataFiles
+from gamespec.language.nodes import Source, Text
+from gamespec.language.tables import read_rows
+
+ROWS = [[4], [F(-11, 2), 9], [7, F(1, 4), 5]]
+
+
+def rows(text):
+    return read_rows(Source("table.txt", text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4\n-5.5 9\n7 0.25 5",
+        "     04\n  −5.5  09\n07  .25  05\n\n",
+        "4\n-5,5 9\n7 0,25 5",
+        "4\n-5.5,9\n7,0.25,5",
+        "4\n-11/2, 9\n7, 25e-2, +5",
+        "4,,\n-5.5,9,\n,,\n7,0.25,5\n,,\n",
+        ",4\n,-5.5,9\n,7,0.25,5",
+        '"4"\n"-5,5","9"\n"7","0,25","5"',
+        "4;;\n-5,5;9;\n7;0,25;5",
+        "sep=;\n4\n-5.5;9\n7;0.25;5",
+        "4\t\t\n-5,5\t9\t\n7\t0,25\t5",
+        "4\n-5.5\u00a09\n7 0.25\t5",
+        "My pyramid, level 2; final\n\n4\n-5.5 9\n7 0.25 5",
+        "Table 1\n-------\n4\n# a note\n-5.5 9\n7 0.25 5",
+        "Exported 2024-01-02,,\nc1,c2,c3\n4,,\n-5.5,9,\n7,0.25,5",
+        ",left,middle,right\ntop,4\nnext row,-5.5,9\nlast,7,0.25,5",
+    ],
+)
+def test_forms_of_one_table(text):
+    assert rows(text) == ROWS
+
+
+def test_marks_between_thousands_are_read_where_the_file_settles_them():
+    assert rows("1.234,5;2.000\n1 000;3") == [[F(2469, 2), 2000], [1000, 3]]
+    assert rows('"1,234.5","2,000"') == [[F(2469, 2), 2000]]
+    assert rows("1.234 2") == rows("1,234;2") == [[F(617, 500), 2]]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "words"),
+    [
+        ("1\t2\n1,234\t2", 2, "thousands"),
+        ("1.234;2", 1, "thousands"),
+        ("1,5;2.5", 1, "decimal mark"),
+        ("1, 2,5, 3", 1, "decimal comma"),
+        ("1,2,3\n4,,6", 2, "empty cell"),
+        ("1 2\n3 n/a", 2, "'n/a' is not a number"),
+        ("4O\n5 9", 1, "'4O' is not a number"),
+        ("price,1,2\n3,4,5", 1, "'price' is not a number"),
+        (",1,2\n3,4,5", 1, "empty cell"),
+        ("1 2\nTotal 3", 2, "'Total' is not a number"),
+        ("1_0 2", 1, "not a number"),
+        ("1 1/0", 1, "divides by zero"),
+        ("1e99999999", 1, "digits"),
+        ("only words\n", None, "no rows"),
+    ],
+)
+def test_what_could_mean_two_things_is_refused(text, line, words):
+    with pytest.raises(SpecError) as refusal:
+        rows(text)
+    (error,) = refusal.value.errors
+    assert words in error.message
+    assert (error.file, error.line) == ("table.txt", line)
+
+
+def test_a_file_outside_the_folder_needs_leave(write):
+    secret = write("7", "secret.txt")
+    folder = write("1", "game/data/own.txt").parent.parent
+    (folder / "link.txt").symlink_to(secret)
+
+    def read(name, **leave):
+        return DataFiles(folder, **leave).rows(Text(name).at(Source("game.yaml"), None))
+
+    assert read("data/own.txt") == read("data\\own.txt") == [[1]]
+    for name in ("../secret.txt", str(secret), "link.txt"):
+        with pytest.raises(SpecError, match="--allow-outside-files"):
+            read(name)
+        assert read(name, allow_outside=True) == [[7]]
+    with pytest.raises(SpecError, match=r"Did you mean 'own\.txt'"):
+        read("data/onw.txt")
