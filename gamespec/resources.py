@@ -12,6 +12,10 @@ _DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 GALLERY = _DATA / "specs"
 
 
+def gallery() -> list[Path]:
+    return sorted(GALLERY.glob("*.yaml"))
+
+
 def schema(name: str) -> dict[str, Any]:
     """The contents of schemas/NAME.schema.json."""
     contents: dict[str, Any] = json.loads((_DATA / "schemas" / f"{name}.schema.json").read_bytes())

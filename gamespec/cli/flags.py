@@ -78,6 +78,7 @@ _FLAGS = {
         help="Load a plugin from one Python file. May be repeated.",
     ),
 }
+with_plugins = _FLAGS["plugins"]
 
 
 def with_settings(*without: str) -> Callable[[Command], Command]:

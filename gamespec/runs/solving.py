@@ -9,7 +9,7 @@ from gamespec.language.draft import Progress, no_progress
 from gamespec.language.errors import Problem, SpecError
 from gamespec.language.numbers import to_float
 from gamespec.output.result import Result
-from gamespec.plugin.interface import Candidate, Equilibrium, Request
+from gamespec.plugin.interface import Candidate, Equilibrium, Request, Solver
 from gamespec.plugin.registry import Registry
 from gamespec.runs.building import Built, build
 from gamespec.runs.choice import Attempt, attempts
@@ -66,6 +66,23 @@ def unsolved(spec: Spec | None, path: str | None, error: SpecError) -> Result:
     )
 
 
+def refusal(solver: Solver, game: object, file: str | None) -> Problem | None:
+    """Why the solver cannot take the game, if so. Failing to say counts as a refusal."""
+    who = f"The solver '{solver.name}'"
+    try:
+        with blaming(who, file):
+            reason = str(solver.declines(game) or "").rstrip(".")
+    except SpecError as error:
+        return error.errors[0]
+    return Problem(f"{who} cannot take this game: {reason}.", file) if reason else None
+
+
+def without_expectation(spec: Spec, settings: Settings, registry: Registry) -> tuple[Spec, Built]:
+    """The spec, built once for any solver: each may rightly find another equilibrium."""
+    built = replace(build(spec, settings, registry), expectation=None)
+    return replace(spec, _built=built), built
+
+
 def _blank(spec: Spec, built: Built) -> Result:
     return Result(
         spec=spec.path,
@@ -82,9 +99,9 @@ def _blank(spec: Spec, built: Built) -> Result:
 def _attempt(spec: Spec, built: Built, attempt: Attempt, request: Request) -> Result:
     solver = attempt.solver
     who = f"The solver '{solver.name}'"
+    if declined := refusal(solver, built.game, spec.path):
+        raise SpecError(declined)
     with blaming(who, spec.path):
-        if reason := solver.declines(built.game):
-            raise SpecError(f"{who} cannot take this game: {str(reason).rstrip('.')}.")
         candidate = solver.solve(built.game, request)
     with blaming(who, spec.path, "returned an answer that cannot be checked"):
         if not isinstance(candidate, Candidate):
