@@ -1,0 +1,73 @@
+"""The kind `normal-form`."""
+
+from __future__ import annotations
+
+from random import Random
+from typing import Any
+
+from gamespec import resources
+from gamespec.kinds.normal_form.build import build
+from gamespec.kinds.normal_form.check import check
+from gamespec.kinds.normal_form.describe import describe, overview, size
+from gamespec.kinds.normal_form.model import NormalFormGame
+from gamespec.plugin.interface import Equilibrium, Kind, Picture, hookimpl
+
+_TEMPLATE = """\
+kind: normal-form
+name: The stag hunt
+players: [Row, Column]
+
+# Named numbers. Try --set stag=2, or --all for every equilibrium.
+parameters:
+  stag: {value: 4, min: 0, max: 10, step: 1}
+
+# What each player can choose. All choose at once.
+strategies:
+  Row: [Stag, Hare]
+  Column: [Stag, Hare]
+
+# Row's strategy, then Column's, then the payoffs in the order of the players.
+table:
+  Stag: {Stag: [stag, stag], Hare: [0, 3]}
+  Hare: {Stag: [3, 0], Hare: [3, 3]}
+"""
+
+
+def _draw(game: NormalFormGame, equilibrium: Equilibrium, picture: Picture) -> None:
+    from gamespec.kinds.normal_form.draw import draw
+
+    draw(game, equilibrium, picture)
+
+
+def _random_spec(random: Random) -> dict[str, Any]:
+    players = ["A", "B", "C"][: random.choice([2, 2, 3])]
+    shape = [random.randint(2, 6 - len(players)) for _ in players]
+
+    def matrix(sizes: list[int]) -> Any:
+        return [matrix(sizes[1:]) for _ in range(sizes[0])] if sizes else random.randint(-9, 9)
+
+    return {
+        "kind": "normal-form",
+        "players": players,
+        "strategies": {player: f"1..{n}" for player, n in zip(players, shape, strict=True)},
+        "payoffs": {player: matrix(shape) for player in players},
+    }
+
+
+@hookimpl
+def gamespec_kinds() -> list[Kind]:
+    return [
+        Kind(
+            "normal-form",
+            summary="Everyone picks a strategy at once, and a table gives the payoffs.",
+            schema=resources.schema("normal-form"),
+            build=build,
+            check=check,
+            describe=lambda game, each: [*overview(game), *describe(game, each)],
+            size=size,
+            default_solvers=lambda game: {"nash": "", "fictitious-play": ""},
+            template=_TEMPLATE,
+            draw=_draw,
+            random_spec=_random_spec,
+        )
+    ]

@@ -1,0 +1,110 @@
+"""Reading `strategies`: each player's names, and the numbers that they stand for in formulas."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+
+from gamespec.language import limits
+from gamespec.language.draft import Draft
+from gamespec.language.errors import SpecError
+from gamespec.language.nodes import Map, Node, Seq, Text
+from gamespec.language.numbers import Number, exact_text
+from gamespec.language.wording import quoted
+
+# A table has one axis for each player, and NumPy broadcasts no more than this.
+MOST_PLAYERS = 32
+
+
+@dataclass(frozen=True)
+class Strategies:
+    """Those of one player: names as listed, or the numbers of a range."""
+
+    player: str
+    items: Sequence[Text] | Sequence[Number]
+    as_fractions: bool = False
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(self._name, self.items))
+
+    def numbers(self, draft: Draft) -> list[Number]:
+        return [self._number(draft, x) if isinstance(x, Text) else x for x in self.items]
+
+    def _name(self, item: Text | Number) -> str:
+        if isinstance(item, Text):
+            return str(item)
+        if isinstance(item, Fraction) and not self.as_fractions:
+            decimal = Decimal(item.numerator) / item.denominator
+            if decimal == item:
+                return format(decimal, "f")
+        return exact_text(item)
+
+    def _number(self, draft: Draft, name: Text) -> Number:
+        try:
+            return draft.number(name)
+        except SpecError:
+            raise name.error(
+                f"A formula under 'payoffs' uses {self.player} as a number, but the strategy "
+                f"{quoted(name)} is not one. Use numbers for strategies, or write a 'table'."
+            ) from None
+
+
+def read_strategies(draft: Draft) -> list[Strategies]:
+    """Raises unless every player's could be read, since the payoffs are laid out by them."""
+    if len(draft.players) > MOST_PLAYERS:
+        message = f"A table has at most {MOST_PLAYERS} players, not {len(draft.players):,}."
+        raise draft.document["players"].error(message)
+    node = draft.document["strategies"]
+    found: list[Strategies] = []
+    size = len(draft.players)
+    for player, entry in _entries(draft, node).items():
+        with draft.mistakes:
+            found.append(_read_one(draft, player, entry))
+            size *= len(found[-1])
+        if size > limits.TABLE_CELLS:
+            shape = " x ".join(f"{len(each):,}" for each in found)
+            raise node.error(
+                f"With {shape} strategies, the table would hold more than "
+                f"{limits.TABLE_CELLS:,} payoffs, which is the limit."
+            )
+    if len(found) < len(draft.players):
+        raise draft.mistakes.error()
+    return found
+
+
+def _entries(draft: Draft, node: Node) -> dict[str, Node]:
+    if not isinstance(node, Map):
+        return dict.fromkeys(draft.players, node)
+    for name, _ in node.entries():
+        with draft.mistakes:
+            draft.player(name)
+    missing = [player for player in draft.players if player not in node]
+    if missing and len(node) < len(draft.players):
+        draft.mistakes.add(node.problem(f"The player {quoted(missing[0])} has no strategies."))
+    return {player: node[player] for player in draft.players if player in node}
+
+
+def _read_one(draft: Draft, player: str, node: Node) -> Strategies:
+    if isinstance(node, Text) and ".." not in node and "…" not in node:
+        raise node.error(
+            "Strategies are a list in square brackets, such as [Up, Down], or a range, such as "
+            f"1..15, but this is {quoted(node)}."
+        )
+    if not isinstance(node, Seq):
+        as_fractions = isinstance(node, Map) and any("/" in text for text in node.values())
+        return Strategies(player, draft.numbers(node), as_fractions)
+    if not node or not all(isinstance(name, Text) for name in node):
+        raise draft.mistakes.error()
+    seen: set[str] = set()
+    for name in node:
+        if name in seen:
+            draft.mistakes.add(name.problem(f"The strategy {quoted(name)} is listed twice."))
+        seen.add(name)
+    return Strategies(player, node)
