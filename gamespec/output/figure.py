@@ -1,27 +1,79 @@
-"""A result as a Matplotlib figure."""
+"""A result as a picture, which its kind draws."""
 
 from __future__ import annotations
 
-import matplotlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from matplotlib.figure import Figure
 
-from gamespec.language.errors import SpecError
-from gamespec.language.wording import printable
+from gamespec.language.errors import Problem, SpecError
+from gamespec.language.numbers import show
+from gamespec.language.wording import counted
 from gamespec.output import answer
+from gamespec.output.canvas import COLOURS, Canvas, drawn
 from gamespec.output.result import Result
-from gamespec.plugin.interface import Picture
-
-# Okabe and Ito's palette, which stays distinct under the common forms of colour blindness.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+from gamespec.plugin.interface import Equilibrium, Picture
 
 
-def figure_of(result: Result) -> Figure:
-    kind = result._kind
-    if kind is None or kind.draw is None or not result.equilibria:
-        raise SpecError("There is no picture of this result.")
-    with matplotlib.rc_context({"text.parse_math": False, "font.size": 10}):
-        figure = Figure(layout="constrained")
+def figure_of(result: Result, index: int = 0, titled: bool = True) -> Canvas:
+    """Raises SpecError where the kind has no picture, or fails to draw it."""
+    equilibrium = _equilibrium(result, index)
+    if result._kind is None or (draw := result._kind.draw) is None:
+        raise SpecError(Problem(f"The kind '{result.kind}' has no picture.", result.spec))
+
+    def on(figure: Figure) -> None:
         picture = Picture(figure=figure, colours=COLOURS, diagnostics=result.diagnostics)
-        kind.draw(result._game, result.equilibria[0], picture)
-        figure.suptitle(printable(answer.title(result)), fontweight="bold")
-    return figure
+        draw(result._game, equilibrium, picture)
+
+    with _blaming_the_kind(result):
+        return drawn(on, answer.title(result) if titled else "", _note(result, index))
+
+
+def image_of(result: Result, canvas: Canvas, form: str) -> bytes:
+    """Much of a drawing is only carried out here, so this can raise SpecError too."""
+    with _blaming_the_kind(result):
+        return canvas.image(form)
+
+
+def export_of(result: Result, index: int, ending: str) -> bytes:
+    """One of the kind's own text forms of the picture."""
+    equilibrium = _equilibrium(result, index)
+    assert result._kind is not None
+    with _blaming_the_kind(result):
+        return result._kind.exports[ending](result._game, equilibrium).encode()
+
+
+def _equilibrium(result: Result, index: int) -> Equilibrium:
+    if not result.equilibria:
+        raise SpecError(*result.errors or ["There is no equilibrium to draw."])
+    if not -len(result.equilibria) <= index < len(result.equilibria):
+        listed = counted(len(result.equilibria), "equilibrium", "equilibria")
+        raise SpecError(Problem(f"The answer lists only {listed}.", result.spec))
+    return result.equilibria[index]
+
+
+def _note(result: Result, index: int) -> str:
+    """A picture travels without its text, so it must not pass for more than it is."""
+    notes = []
+    if (listed := len(result.equilibria)) > 1:
+        whole = "" if result.count == listed else " listed"
+        notes.append(f"Equilibrium {index % listed + 1:,} of {listed:,}{whole}.")
+    if not (equilibrium := result.equilibria[index]).solved:
+        notes.append(f"Approximate answer, with regret {show(equilibrium.regret, 3)}.")
+    return " ".join(notes)
+
+
+@contextmanager
+def _blaming_the_kind(result: Result) -> Iterator[None]:
+    try:
+        yield
+    except SpecError:
+        raise
+    except (Exception, SystemExit) as error:
+        if os.environ.get("GAMESPEC_DEBUG"):
+            raise
+        detail = f"{type(error).__name__}: {error}"[:500]
+        message = f"The kind '{result.kind}' failed to draw the picture: {detail}"
+        raise SpecError(Problem(message, result.spec)) from error

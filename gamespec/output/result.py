@@ -75,11 +75,22 @@ class Result:
             "format_version": FORMAT_VERSION
         }
 
-    def plot(self) -> Figure:
-        """The game with its (first) equilibrium, as a Matplotlib figure."""
+    def plot(self, index: int = 0) -> Figure:
+        """The game with `equilibria[index]`, as a Matplotlib figure.
+
+        Raises SpecError if the game's kind has no picture.
+        """
         from gamespec.output.figure import figure_of
 
-        return figure_of(self)
+        return figure_of(self, index)
+
+    def _repr_html_(self) -> str:
+        """How Jupyter shows a result."""
+        from gamespec.output import markup
+
+        return markup.in_notebook(
+            markup.title_html(self), markup.answer_html(self), markup.picture_html(self)
+        )
 
     def __str__(self) -> str:
         from gamespec.output.text import render

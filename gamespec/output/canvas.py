@@ -1,0 +1,151 @@
+"""The Matplotlib figure behind every picture: its style, its title and its image."""
+
+from __future__ import annotations
+
+import io
+import logging
+import math
+import textwrap
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.transforms import Bbox
+
+from gamespec.language.wording import display_width, printable
+from gamespec.output.lettering import FONT, fallback_fonts, make_plain
+
+# Okabe and Ito's palette, which stays distinct under the common forms of colour blindness.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+
+_LETTERING: dict[Any, Any] = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "axes.formatter.use_mathtext": False,
+    # An SVG names all of these, for readers without the first. None is much wider than it.
+    "font.sans-serif": [FONT, "Verdana", "Arial", "sans-serif"],
+    "svg.fonttype": "none",
+    "svg.hashsalt": "gamespec",
+    "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
+}
+_UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_PRINT_DPI = 200
+_MOST_PIXELS = 40e6
+_TITLE_POINTS, _NOTE_POINTS = 12, 9
+_LEADING = 1.3 / 72  # The inches that a line takes, for each point of its size.
+_TITLE_MARGIN = 0.08
+
+
+class Canvas(Figure):
+    """A figure whose text stays plain when it is drawn, which is when ticks are made."""
+
+    unprintable: frozenset[str] = frozenset()
+    """Its characters that no installed font has. Only an SVG's reader may yet show them."""
+
+    def draw(self, *args: Any, **kwargs: Any) -> None:
+        with _lettering():
+            super().draw(*args, **kwargs)
+
+    def get_tightbbox(self, *args: Any, **kwargs: Any) -> Bbox:
+        with _lettering():
+            return super().get_tightbbox(*args, **kwargs)
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with _lettering():
+            super().savefig(*args, **kwargs)
+
+    def image(self, form: str, dpi: float = _PRINT_DPI) -> bytes:
+        """As "svg", "png" or "pdf". The same picture gives the same bytes."""
+        dpi = min(dpi, math.sqrt(_MOST_PIXELS / (self.get_figwidth() * self.get_figheight())))
+        buffer = io.BytesIO()
+        self.savefig(buffer, format=form, dpi=dpi, metadata=_UNDATED.get(form))
+        return buffer.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        """Jupyter shows other figures only once pyplot has been used."""
+        return self.image("png", dpi=110)
+
+
+def drawn(draw: Callable[[Figure], None], title: str = "", note: str = "") -> Canvas:
+    """What `draw` draws, under the title and a smaller note."""
+    canvas, characters = _attempt(draw, title, note, [])
+    fonts, unprintable = fallback_fonts(characters)
+    if fonts:
+        # Words were measured in the wrong font, so changing the font is not enough.
+        canvas, _ = _attempt(draw, title, note, fonts)
+    canvas.unprintable = frozenset(unprintable)
+    return canvas
+
+
+def _attempt(
+    draw: Callable[[Figure], None], title: str, note: str, fonts: Sequence[str]
+) -> tuple[Canvas, set[str]]:
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams["font.family"] = ["sans-serif", *fonts]
+        matplotlib.rcParams["axes.prop_cycle"] = f"cycler(color={list(COLOURS)})"
+        with _lettering():
+            canvas = Canvas(layout="constrained")
+            FigureCanvasAgg(canvas)
+            draw(canvas)
+            if title:
+                _add_title(canvas, title, note)
+            return canvas, make_plain(canvas)
+
+
+@contextmanager
+def _lettering() -> Iterator[None]:
+    """Matplotlib's complaints about fonts come once for each letter, and are held back."""
+    log = logging.getLogger("matplotlib.font_manager")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        with matplotlib.rc_context(_LETTERING), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", r"Glyph \d+|Matplotlib currently does not support")
+            yield
+    finally:
+        log.setLevel(level)
+
+
+def _add_title(figure: Figure, title: str, note: str) -> None:
+    heading = figure.suptitle("", y=1, fontsize=_TITLE_POINTS, fontweight="bold", in_layout=False)
+    lines = [heading, figure.text(0.5, 1, "", fontsize=_NOTE_POINTS, color="#444444")]
+    tops = [_TITLE_MARGIN]
+    for text, words, points in zip(
+        lines, (title, note), (_TITLE_POINTS, _NOTE_POINTS), strict=True
+    ):
+        rows = _wrapped(printable(words), int(figure.get_figwidth() * 72 / points / 0.72))
+        text.set(text="\n".join(rows), ha="center", va="top")
+        tops.append(tops[-1] + len(rows) * points * _LEADING)
+    _make_room(figure, tops.pop())
+    for text, top in zip(lines, tops, strict=True):
+        text.set_y(1 - top / figure.get_figheight())
+
+
+def _wrapped(words: str, columns: int) -> list[str]:
+    width = columns * len(words) // max(display_width(words), 1)
+    return textwrap.wrap(words, max(width, 8), max_lines=3, placeholder=" …")
+
+
+def _make_room(figure: Figure, inches: float) -> None:
+    """Adds an empty strip at the top. What is drawn keeps its size and its place."""
+    share = figure.get_figheight() / (figure.get_figheight() + inches)
+    figure.set_figheight(figure.get_figheight() + inches)
+    engine = figure.get_layout_engine()
+    if isinstance(engine, ConstrainedLayoutEngine):
+        left, bottom, width, height = engine.get()["rect"]
+        engine.set(rect=(left, bottom * share, width, height * share))
+    for axes in figure.axes:
+        if not isinstance(engine, ConstrainedLayoutEngine) or axes.get_subplotspec() is None:
+            left, bottom, width, height = axes.get_position(original=True).bounds
+            axes.set_position((left, bottom * share, width, height * share))
+    for legend in figure.legends:
+        box = legend.get_bbox_to_anchor().transformed(figure.transFigure.inverted())
+        legend.set_bbox_to_anchor((box.x0, box.y0 * share, box.width, box.height * share))
+    for text in figure.texts:
+        text.set_y(text.get_position()[1] * share)

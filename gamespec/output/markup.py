@@ -1,0 +1,148 @@
+"""A result as HTML, for a notebook, the report and the page of `gamespec explore`."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import html
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from gamespec.language.errors import Problem, SpecError
+from gamespec.language.numbers import show, to_float
+from gamespec.language.wording import printable
+from gamespec.output import answer
+from gamespec.output.result import Result
+from gamespec.plugin.interface import Equilibrium, Table
+
+_FOLDER = Path(__file__).parent
+_OPEN_EQUILIBRIA = 3
+_COLUMNS = 5
+
+
+def escaped(text: object) -> str:
+    """Every word that is not our own passes through here."""
+    return html.escape(printable(str(text)))
+
+
+def element(tag: str, inner: str | Iterable[str], style: str = "") -> str:
+    """`inner` is HTML already, and `style` names classes of the style sheets."""
+    opening = f'<{tag} class="{style}">' if style else f"<{tag}>"
+    return f"{opening}{inner if isinstance(inner, str) else ''.join(inner)}</{tag}>"
+
+
+def status_badge(status: str) -> str:
+    return element("span", status.capitalize(), f"badge {status}")
+
+
+def title_html(result: Result) -> str:
+    return element("h2", escaped(answer.title(result)))
+
+
+def answer_html(result: Result) -> str:
+    """All that `gamespec solve` prints below the title."""
+    parts = [element("p", [status_badge(result.status), " ", escaped(_origin(result))], "origin")]
+    parts += map(_problem, result.errors)
+    parts += [element("p", f"Warning: {escaped(w)}", "warning") for w in result.warnings]
+    if sentence := answer.count_sentence(result):
+        parts.append(element("p", escaped(sentence)))
+    listed = [_equilibrium(result, index) for index in range(len(result.equilibria))]
+    if len(listed) > _OPEN_EQUILIBRIA + 1:
+        summary = element("summary", f"{len(listed) - _OPEN_EQUILIBRIA:,} more equilibria")
+        listed[_OPEN_EQUILIBRIA:] = [element("details", [summary, *listed[_OPEN_EQUILIBRIA:]])]
+    parts += listed
+    if result.as_expected:
+        parts.append(element("p", "The answer is as the spec expects.", "check"))
+    return element("div", parts, "answer")
+
+
+def picture_html(result: Result) -> str:
+    """The picture, or why it failed. Empty where there is nothing to draw."""
+    if not result.equilibria or result._kind is None or result._kind.draw is None:
+        return ""
+    from gamespec.output.figure import figure_of, image_of
+
+    try:
+        svg = image_of(result, figure_of(result, titled=False), "svg")
+    except SpecError as error:
+        return "".join(element("p", escaped(each.message), "warning") for each in error.errors)
+    # As an image, an SVG can run no script and load nothing, whatever a plugin put in it.
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+    which = "equilibrium 1" if len(result.equilibria) > 1 else "the equilibrium"
+    described = escaped(f"{answer.title(result)}: a picture of {which}")
+    caption = element("figcaption", "Equilibrium 1") if len(result.equilibria) > 1 else ""
+    return element("figure", f'<img alt="{described}" src="{source}">{caption}')
+
+
+def in_notebook(*parts: str) -> str:
+    """The parts with their style sheet, marked so that Jupyter finds no mathematics in them."""
+    style = element("style", asset(_FOLDER / "answer.css"))
+    return element("div", [style, *parts], "gamespec tex2jax_ignore mathjax_ignore")
+
+
+def document(title: str, body: str, style: str, script: str = "") -> str:
+    """A whole page. Its policy lets the browser run this script alone, and fetch from no host."""
+    style = asset(_FOLDER / "answer.css") + asset(_FOLDER / "page.css") + style
+    policy = f"default-src 'none'; img-src data:; style-src {_digest(style)}"
+    if script:
+        policy += f"; script-src {_digest(script)}; connect-src 'self'"
+    return (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f'<title>{escaped(title)}</title>\n<link rel="icon" href="data:,">\n'
+        f'<style>{style}</style>\n</head>\n<body class="gamespec">\n{body}\n'
+        f"{element('script', script) if script else ''}</body>\n</html>\n"
+    )
+
+
+@cache
+def asset(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
+
+
+def _digest(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def _origin(result: Result) -> str:
+    if not result.equilibria:
+        return ""
+    return f"by {result.solver}" + (f" ({result.solver_reason})" if result.solver_reason else "")
+
+
+def _equilibrium(result: Result, index: int) -> str:
+    equilibrium = result.equilibria[index]
+    *blocks, payoffs, check = answer.equilibrium_blocks(result, equilibrium)
+    blocks.append(_payoffs(equilibrium) if len(equilibrium.payoffs) <= _COLUMNS else payoffs)
+    heading = element("h3", f"Equilibrium {index + 1}") if len(result.equilibria) > 1 else ""
+    return "".join([heading, *map(_block, blocks), element("p", escaped(check), "check")])
+
+
+def _payoffs(equilibrium: Equilibrium) -> Table:
+    values = equilibrium.payoffs.values()
+    rows = [["Payoff", *map(show, values)]]
+    if any("/" in cell for cell in rows[0]):
+        rows.append(["in decimals", *(show(to_float(value)) for value in values)])
+    return Table(["Player", *equilibrium.payoffs], rows)
+
+
+def _problem(problem: Problem) -> str:
+    heading, _, excerpt = str(problem).partition("\n")
+    source = element("pre", "\n".join(map(escaped, excerpt.split("\n")))) if excerpt else ""
+    return element("div", element("p", escaped(heading)) + source, "problem")
+
+
+def _block(block: answer.Block) -> str:
+    if not isinstance(block, Table):
+        return element("p", escaped(block))
+    parts = [element("caption", escaped(block.title))] if block.title else []
+    if block.header:
+        parts.append(element("thead", _row("th", block.header)))
+    parts.append(element("tbody", (_row("td", row) for row in block.rows)))
+    return element("div", element("table", parts), "scroll")
+
+
+def _row(tag: str, cells: Iterable[str]) -> str:
+    return element("tr", (element(tag, escaped(cell)) for cell in cells))
