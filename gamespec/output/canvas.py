@@ -9,6 +9,7 @@ import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import matplotlib
@@ -74,7 +75,8 @@ class Canvas(Figure):
 def drawn(draw: Callable[[Figure], None], title: str = "", note: str = "") -> Canvas:
     """What `draw` draws, under the title and a smaller note."""
     canvas, characters = _attempt(draw, title, note, [])
-    fonts, unprintable = fallback_fonts(characters)
+    with _lettering():
+        fonts, unprintable = fallback_fonts(characters)
     if fonts:
         # Words were measured in the wrong font, so changing the font is not enough.
         canvas, _ = _attempt(draw, title, note, fonts)
@@ -146,6 +148,8 @@ def _make_room(figure: Figure, inches: float) -> None:
             axes.set_position((left, bottom * share, width, height * share))
     for legend in figure.legends:
         box = legend.get_bbox_to_anchor().transformed(figure.transFigure.inverted())
-        legend.set_bbox_to_anchor((box.x0, box.y0 * share, box.width, box.height * share))
+        lower = Bbox.from_bounds(box.x0, box.y0 * share, box.width, box.height * share)
+        # Were it given an anchor in the usual way, the layout would stop keeping room for it.
+        vars(legend)["get_bbox_to_anchor"] = partial(lower.transformed, figure.transFigure)
     for text in figure.texts:
         text.set_y(text.get_position()[1] * share)

@@ -79,7 +79,8 @@ class Regimes:
 def edges(centres: Floats) -> Floats:
     """The edges of cells around sorted points, which need not be evenly spaced."""
     if len(centres) == 1:
-        return np.array([-0.5, 0.5]) * max(1.0, abs(centres[0]) / 10) + centres[0]
+        half = max(0.5, abs(centres[0]) / 20)
+        return np.array([centres[0] - half, centres[0] + half])
     middles = centres[:-1] / 2 + centres[1:] / 2
     return np.concatenate([[2 * centres[0] - middles[0]], middles, [2 * centres[-1] - middles[-1]]])
 
