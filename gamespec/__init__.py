@@ -4,6 +4,7 @@ The names in `__all__` are public, with those of `gamespec.plugin`, `gamespec.te
 packages in `gamespec.kinds`. Nothing else is.
 """
 
+from gamespec.interactive.notebook import explore
 from gamespec.language.errors import SpecError
 from gamespec.output.result import Result
 from gamespec.plugin.registry import register
@@ -11,4 +12,4 @@ from gamespec.runs.api import load, solve
 from gamespec.runs.spec import Spec
 
 __version__ = "0.1.0"
-__all__ = ["Result", "Spec", "SpecError", "__version__", "load", "register", "solve"]
+__all__ = ["Result", "Spec", "SpecError", "__version__", "explore", "load", "register", "solve"]

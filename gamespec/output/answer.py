@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+
 from gamespec.language.numbers import Number, show
 from gamespec.language.wording import counted
 from gamespec.output.result import LARGEST_COUNT, Result
@@ -38,15 +40,26 @@ def count_sentence(result: Result) -> str | None:
     return f"{total}." if result.count == shown else f"{total}, of which {shown:,} shown."
 
 
+def overview_blocks(result: Result) -> list[Block]:
+    """What the kind shows of the game itself, above the equilibria."""
+    overview = result._kind.overview if result._kind and result.equilibria else None
+    return _from_kind(result, overview)
+
+
 def equilibrium_blocks(result: Result, equilibrium: Equilibrium) -> list[Block]:
     """Who does what, the payoffs, and how the answer was checked."""
-    blocks: list[Block] = []
-    if result._kind is not None:
-        try:
-            blocks += result._kind.describe(result._game, equilibrium)
-        except Exception as error:
-            blocks.append(f"The kind '{result.kind}' failed to describe the answer: {error!r}")
-    return [*blocks, _payoffs(equilibrium), f"Check: {equilibrium.check}"]
+    described = _from_kind(result, result._kind.describe if result._kind else None, equilibrium)
+    return [*described, _payoffs(equilibrium), f"Check: {equilibrium.check}"]
+
+
+def _from_kind(
+    result: Result, tell: Callable[..., Sequence[Block]] | None, *about: Equilibrium
+) -> list[Block]:
+    try:
+        told = tell(result._game, *about) if tell else []
+        return [told] if isinstance(told, str | Table) else list(told)
+    except Exception as error:
+        return [f"The kind '{result.kind}' failed to describe the answer: {error!r}"]
 
 
 def _payoffs(equilibrium: Equilibrium) -> Block:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from gamespec.language.wording import display_width, printable
@@ -24,8 +25,10 @@ def render(result: Result, style: Style = plain) -> str:
             style(printable(answer.title(result)), "title"),
             style(printable(answer.subtitle(result)), result.status),
         ]
+    if overview := answer.overview_blocks(result):
+        lines += ["", *_layout(overview)]
     if sentence := answer.count_sentence(result):
-        lines.append(sentence)
+        lines += ["", sentence]
     for number, equilibrium in enumerate(result.equilibria, 1):
         lines.append("")
         if len(result.equilibria) > 1:
@@ -35,7 +38,7 @@ def render(result: Result, style: Style = plain) -> str:
         lines.append("The answer is as the spec expects.")
     lines += [f"{style('Warning:', 'approximate')} {printable(w)}" for w in result.warnings]
     lines += [f"{style('Error:', 'error')} {error}" for error in result.errors]
-    return "\n".join(lines)
+    return re.sub("\n{3,}", "\n\n", "\n".join(lines))
 
 
 def table_lines(table: Table) -> list[str]:
@@ -56,7 +59,7 @@ def _layout(blocks: list[answer.Block]) -> list[str]:
     lines: list[str] = []
     for block in blocks:
         if isinstance(block, Table):
-            lines += [""] * bool(lines and lines[-1]) + table_lines(block) + [""]
+            lines += ["", *table_lines(block), ""]
         else:
             lines.append(printable(str(block)))
-    return lines
+    return lines if lines[0] else lines[1:]

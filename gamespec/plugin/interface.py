@@ -133,6 +133,8 @@ class Kind:
     describe: Callable[[Any, Equilibrium], Sequence[str | Table]]
     """Who does what, in sentences and tables. The core adds the payoffs and the check."""
     summary: str = ""
+    overview: Callable[[Any], Sequence[str | Table]] | None = None
+    """What to show of the game itself, once, above its equilibria."""
     size: Callable[[Any], str] | None = None
     """The game's size in a few words."""
     default_solvers: Callable[[Any], Mapping[str, str]] | None = None
