@@ -33,6 +33,11 @@ table:
 """
 
 
+def _default_solvers(game: NormalFormGame) -> dict[str, str]:
+    # For one or two players, nash is exact and never falls short.
+    return {"nash": ""} if len(game.players) <= 2 else {"nash": "", "fictitious-play": ""}
+
+
 def _draw(game: NormalFormGame, equilibrium: Equilibrium, picture: Picture) -> None:
     from gamespec.kinds.normal_form.draw import draw
 
@@ -65,7 +70,7 @@ def gamespec_kinds() -> list[Kind]:
             check=check,
             describe=lambda game, each: [*overview(game), *describe(game, each)],
             size=size,
-            default_solvers=lambda game: {"nash": "", "fictitious-play": ""},
+            default_solvers=_default_solvers,
             template=_TEMPLATE,
             draw=_draw,
             random_spec=_random_spec,

@@ -1,0 +1,31 @@
+"""Nash equilibria of payoff tables: exact for two players, by the logit path for more."""
+
+from gamespec.kinds.normal_form import NormalFormGame
+from gamespec.plugin import Candidate, Request, Solver, hookimpl
+
+
+def _solve(game: NormalFormGame, request: Request) -> Candidate:
+    from gamespec_nash.solver import solve
+
+    return solve(game, request)
+
+
+@hookimpl
+def gamespec_solvers() -> list[Solver]:
+    return [
+        Solver(
+            "nash",
+            kinds=["normal-form"],
+            solve=_solve,
+            summary="Nash equilibria: exact for two players, by the logit path for more.",
+            options={
+                "work": {
+                    "description": "With --all and two players: the limit of work, in millions "
+                    "of steps, past which the equilibria are not counted.",
+                    "type": "number",
+                    "exclusiveMinimum": 0,
+                    "default": 100,
+                }
+            },
+        )
+    ]

@@ -1,0 +1,74 @@
+"""Games of two players, in exact fractions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gamespec_nash.dominance import playable
+from gamespec_nash.enumeration import extreme_equilibria, partners
+from gamespec_nash.lemke_howson import equilibrium_supports
+from gamespec_nash.polytope import Mix, Point, Polytope, Singular
+from gamespec_nash.simplex import is_constant_sum, optimal_supports
+from gamespec_nash.work import Work
+
+_STEPS_A_STRATEGY_IN_USE = 60
+
+
+class Bimatrix:
+    """Both tables have a row for each strategy of the first player."""
+
+    def __init__(self, first: NDArray[Any], second: NDArray[Any]) -> None:
+        self._second = second
+        self._polytopes = Polytope.of(second.T), Polytope.of(first)
+        self.constant_sum = is_constant_sum(first, second)
+
+    def one(self, work: Work) -> tuple[Mix, Mix]:
+        return self._mixes(*self._one(work))
+
+    def every(self, work: Work) -> Iterator[tuple[Mix, Mix]]:
+        first, second = self._polytopes
+        if not self.constant_sum:
+            for x, y in extreme_equilibria(first, second, work):
+                work.spend(_STEPS_A_STRATEGY_IN_USE * (len(x) + len(y)))
+                yield self._mixes(x, y)
+            return
+        # Any optimal mix goes with any other, so one equilibrium leads to them all.
+        x, y = self._one(work)
+        columns = list(map(second.mix, partners(second, first.best_replies(x), list(x), work)))
+        for rows in map(first.mix, partners(first, second.best_replies(y), list(y), work)):
+            work.spend(_STEPS_A_STRATEGY_IN_USE * len(columns))
+            yield from ((rows, each) for each in columns)
+
+    def _one(self, work: Work) -> tuple[Point, Point]:
+        first, second = self._polytopes
+        if self.constant_sum:
+            guesses = optimal_supports(self._second, work)
+        else:
+            guesses = equilibrium_supports(first, second, work)
+        for rows, columns in guesses:
+            with suppress(Singular):
+                x = first.vertex(rows, columns, work) if rows else None
+                if x and (y := second.vertex(columns, rows, work)):
+                    return x, y
+        raise AssertionError("exact pivoting always ends at an equilibrium")
+
+    def _mixes(self, x: Point, y: Point) -> tuple[Mix, Mix]:
+        return self._polytopes[0].mix(x), self._polytopes[1].mix(y)
+
+
+def every_equilibrium(
+    first: NDArray[Any], second: NDArray[Any], work: Work
+) -> Iterator[tuple[Mix, ...]]:
+    """The extreme equilibria, sought among the strategies that can be played at all."""
+    kept = playable(first, second, work)
+    rest = np.ix_(*kept)
+    for mixes in Bimatrix(first[rest], second[rest]).every(work):
+        yield tuple(
+            {int(strategies[i]): p for i, p in mix.items()}
+            for strategies, mix in zip(kept, mixes, strict=True)
+        )

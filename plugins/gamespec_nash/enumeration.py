@@ -1,0 +1,76 @@
+"""Every extreme equilibrium of a game of two players, degenerate or not.
+
+An extreme equilibrium is a vertex of each best-reply polytope, such that each player uses only
+best replies to the other. So it is enough to walk one polytope, and to find each vertex's partners.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from gamespec_nash.dominance import ranks, undominated
+from gamespec_nash.polytope import Point, Polytope, Singular
+from gamespec_nash.simplex import maximised
+from gamespec_nash.tableau import Tableau
+from gamespec_nash.vertices import vertices
+from gamespec_nash.work import Work
+
+
+def extreme_equilibria(
+    first: Polytope, second: Polytope, work: Work
+) -> Iterator[tuple[Point, Point]]:
+    rows, columns = second.matrix.shape
+    if rows > columns:
+        # The polytope of fewer dimensions has fewer vertices.
+        yield from ((x, y) for y, x in extreme_equilibria(second, first, work))
+        return
+    order = ranks(second.matrix)
+    for at_zero in vertices(first, work):
+        played, replies = ~at_zero[:, :rows], at_zero[:, rows:]
+        for i in np.flatnonzero(played.any(axis=1) & undominated(order, played, replies)):
+            support, tight = (np.flatnonzero(flags[i]).tolist() for flags in (played, replies))
+            x: Point = {}
+            for y in partners(second, tight, support, work):
+                x = x or next(partners(first, support, tight, work))
+                yield x, y
+
+
+def partners(
+    polytope: Polytope, usable: list[int], tight: list[int], work: Work
+) -> Iterator[Point]:
+    """The vertices that use no other strategies than these, and at which these rows are tight."""
+    work.spend(300)
+    if len(usable) == len(tight):
+        with suppress(Singular):
+            yield from filter(None, [polytope.vertex(usable, tight, work)])
+            return
+    matrix = polytope.matrix[:, usable]
+    work.spend(500 + matrix.size)
+    distinct = np.array(list(dict.fromkeys(map(tuple, matrix.tolist()))), matrix.dtype)
+    # No row is above 1, so these are all tight just where their sum reaches their number.
+    objective = matrix[tight].sum(axis=0, dtype=object)
+    objective = objective.astype(matrix.dtype) if objective.max() < 2**62 else objective
+    tableau = maximised(Tableau(distinct, work, objective))
+    if int(tableau.entries[-1, -1]) == len(tight) * tableau.divisor:
+        for point in _optimal_vertices(tableau):
+            yield {usable[column]: x for column, x in point.items()}
+
+
+def _optimal_vertices(tableau: Tableau) -> Iterator[Point]:
+    """Walks the edges along which the objective stays as it is."""
+    pending = [frozenset(tableau.zeros)]
+    seen, found = set(pending), set[frozenset[int]]()
+    while pending:
+        tableau.move_to(zeros := pending.pop())
+        positive = tableau.positive()
+        if (vertex := frozenset(positive)) not in found:
+            found.add(vertex)
+            yield {variable: x for variable, x in positive.items() if variable < len(zeros)}
+        for column in np.flatnonzero(tableau.entries[-1, :-1] == 0).tolist():
+            neighbour = zeros ^ {tableau.zeros[column], tableau.blocker(column)}
+            if neighbour not in seen:
+                seen.add(neighbour)
+                pending.append(neighbour)

@@ -1,0 +1,101 @@
+"""A player's best-reply polytope: its mixes, scaled so that no reply earns the opponent over 1."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gamespec_nash.work import Work, multiplying
+
+Mix = dict[int, Fraction]
+"""The strategies in use, with their probabilities."""
+Point = dict[int, int]
+"""A point's coordinates that are not 0, times some positive number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Polytope:
+    """{x >= 0 : matrix @ x <= 1}, with a column for each strategy and a row for each reply.
+
+    The matrix holds the opponent's payoffs, with each column shifted and scaled to positive whole
+    numbers. That changes no best reply, once x is multiplied by `units` to give the mix.
+    """
+
+    matrix: NDArray[Any]
+    units: Sequence[Fraction]
+
+    @staticmethod
+    def of(opponents_payoffs: NDArray[Any]) -> Polytope:
+        columns, units = zip(*map(positive_integers, opponents_payoffs.T), strict=True)
+        return Polytope(np.stack(columns, axis=1), units)
+
+    @cached_property
+    def floats(self) -> NDArray[np.float64]:
+        """The matrix with each column scaled to at most 1, which keeps the polytope's structure."""
+        return np.asarray(self.matrix / self.matrix.max(axis=0), np.float64)
+
+    def mix(self, point: Point) -> Mix:
+        weights = {strategy: x * self.units[strategy] for strategy, x in point.items()}
+        total = sum(weights.values())
+        return {strategy: weight / total for strategy, weight in weights.items()}
+
+    def best_replies(self, point: Point) -> list[int]:
+        earned = self.matrix[:, list(point)] @ np.array(list(point.values()), object)
+        return np.flatnonzero(earned == earned.max()).tolist()
+
+    def vertex(self, support: list[int], tight: list[int], work: Work) -> Point | None:
+        """The point on these strategies at which equally many rows are tight, if it is feasible.
+
+        Raises Singular if the rows do not determine one point.
+        """
+        columns = self.matrix[:, support]
+        values, divisor = _solve(columns[tight].tolist(), work)
+        if min(values) < 0 or (columns @ np.array(values, object)).max() > divisor:
+            return None
+        return {strategy: x for strategy, x in zip(support, values, strict=True) if x}
+
+
+class Singular(Exception):
+    """Equations have no solution, or many."""
+
+
+def positive_integers(numbers: NDArray[Any]) -> tuple[NDArray[Any], Fraction]:
+    """The smallest whole numbers from 1 up that are spaced as these are, and the stretch used."""
+    multiple = 1
+    if numbers.dtype.kind != "i":
+        ratios = [number.as_integer_ratio() for number in numbers.ravel().tolist()]
+        multiple = math.lcm(*{bottom for _, bottom in ratios})
+        whole = [top * (multiple // bottom) for top, bottom in ratios]
+        numbers = np.array(whole, object).reshape(numbers.shape)
+    gaps = numbers - numbers.min()
+    common = int(np.gcd.reduce(gaps.ravel())) or 1
+    return gaps // common + 1, Fraction(multiple, common)
+
+
+def _solve(matrix: Iterable[list[int]], work: Work) -> tuple[list[int], int]:
+    """Solves matrix @ x = 1 by Bareiss's elimination, as numerators over a positive divisor."""
+    rows, triangle, divisor = [[*row, 1] for row in matrix], [], 1
+    while rows:
+        position = next((i for i, row in enumerate(rows) if row[0]), None)
+        if position is None:
+            raise Singular
+        pivot, *rest = rows.pop(position)
+        work.spend(40 + len(rest) ** 2 * 2 * multiplying(pivot.bit_length()))
+        rows = [
+            [(pivot * x - first * y) // divisor for x, y in zip(row, rest, strict=True)]
+            for first, *row in rows
+        ]
+        triangle.append((pivot, rest))
+        divisor = pivot
+    divisor, values = abs(divisor), list[int]()
+    for pivot, (*rest, bound) in reversed(triangle):
+        known = sum(a * x for a, x in zip(rest, values, strict=True))
+        values.insert(0, (bound * divisor - known) // pivot)
+    return values, divisor

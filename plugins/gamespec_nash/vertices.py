@@ -1,0 +1,94 @@
+"""Every vertex of a polytope, by a walk along its edges.
+
+Many bases are handled at once in floats, with a bound on the rounding error. Wherever that bound
+leaves any doubt, as it does at and next to a degenerate vertex, exact arithmetic takes over.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gamespec_nash.polytope import Polytope
+from gamespec_nash.tableau import Tableau
+from gamespec_nash.work import Work
+
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+_ENTRIES_A_BATCH = 100_000
+_EPSILON = float(np.finfo(np.float64).eps)
+
+
+def vertices(polytope: Polytope, work: Work) -> Iterator[Flags]:
+    """Batches of vertices, each as a row that flags the variables which are 0 there."""
+    height, width = polytope.matrix.shape
+    work.spend((height + width) ** 2 / 10)
+    bits = np.array([1 << i for i in range(width + height)], object if width + height > 62 else int)
+    tableau = Tableau(polytope.matrix, work)
+    pending = [(1 << width) - 1]
+    seen, degenerate = set(pending), set[bytes]()
+    batch_size = 1 + _ENTRIES_A_BATCH // (width * (width + height))
+    while pending:
+        bases = np.array(pending[-batch_size:], bits.dtype)
+        del pending[-batch_size:]
+        work.spend(3000 + len(bases) * _steps_a_basis(height, width))
+        at_zero = np.asarray(bases[:, None] & bits, bool)
+        zeros = at_zero.nonzero()[1].reshape(-1, width)
+        blockers, sure = _blockers_in_floats(polytope.floats, zeros)
+        is_new = np.ones(len(bases), bool)
+        for i in np.flatnonzero(~sure):
+            tableau.move_to(set(zeros[i].tolist()))
+            zeros[i], blockers[i] = tableau.zeros, list(map(tableau.blocker, range(width)))
+            at_zero[i] = True
+            at_zero[i, list(tableau.positive())] = False
+            is_new[i] = (key := at_zero[i].tobytes()) not in degenerate
+            degenerate.add(key)
+        reached = set((bases[:, None] - bits[zeros] + bits[blockers]).ravel().tolist()) - seen
+        seen |= reached
+        pending += sorted(reached)
+        yield at_zero[is_new]
+
+
+def _steps_a_basis(height: int, width: int) -> float:
+    return 30 + (width + height) * (2 + width / 6 + width**2 / 1000)
+
+
+def _blockers_in_floats(matrix: NDArray[np.float64], zeros: Indices) -> tuple[Indices, Flags]:
+    """The variable that ends each edge from each basis, and for which bases all that is certain."""
+    height, width = matrix.shape
+    # Each variable is its bound less its normal times x.
+    normals = np.vstack([-np.eye(width), matrix])
+    bounds = np.repeat([0.0, 1.0], [width, height])
+    batch = np.arange(len(zeros))[:, None]
+    try:
+        changes = normals @ np.linalg.inv(normals[zeros])
+    except np.linalg.LinAlgError:
+        return np.zeros_like(zeros), np.zeros(len(zeros), bool)
+    with np.errstate(all="ignore"):
+        error = _error_bound(changes, changes[batch, zeros])[:, None]
+        values = bounds - (changes @ bounds[zeros][:, :, None])[:, :, 0]
+        values[batch, zeros] = np.inf
+        # An edge ends at the variable that falls fastest for its size.
+        falls = changes / -values[:, :, None]
+        blockers = falls.argmax(axis=1)
+        margin = 2 * error * (1 + np.abs(falls).max(axis=1)) / values.min(axis=1, keepdims=True)
+        fastest = falls[batch, blockers, np.arange(width)]
+        falls[batch, blockers, np.arange(width)] = 0
+        clear = fastest - falls.max(axis=1) > 2 * margin
+        return blockers, (values > 2 * error).all(axis=1) & clear.all(axis=1)
+
+
+def _error_bound(changes: NDArray[np.float64], own: NDArray[np.float64]) -> NDArray[np.float64]:
+    """On the summed errors in any row of `changes`, whose `own` rows should form the identity.
+
+    If those miss it by E, then changes = true changes @ (I + E), apart from rounding. The first
+    rows of `changes` are the inverse itself, and no normal has an entry above 1 in size.
+    """
+    width = changes.shape[2]
+    size = (np.abs(changes) @ np.ones(width)).max(axis=1)
+    rounding = (width + 4) * width * _EPSILON * size
+    miss = (np.abs(own - np.eye(width)) @ np.ones(width)).max(axis=1) + rounding
+    return np.where(miss < 0.25, 4 * size * miss, np.inf)
