@@ -24,10 +24,9 @@ from gamespec.output.lettering import FONT, fallback_fonts, make_plain
 # Okabe and Ito's palette, which stays distinct under the common forms of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 
-_LETTERING: dict[Any, Any] = {
+_STYLE: dict[Any, Any] = {
     "text.parse_math": False,
-    "text.usetex": False,
-    "axes.formatter.use_mathtext": False,
+    "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
     # An SVG names all of these, for readers without the first. None is much wider than it.
     "font.sans-serif": [FONT, "Verdana", "Arial", "sans-serif"],
     "svg.fonttype": "none",
@@ -43,28 +42,31 @@ _TITLE_MARGIN = 0.08
 
 
 class Canvas(Figure):
-    """A figure whose text stays plain when it is drawn, which is when ticks are made."""
+    """A figure that keeps our style while it is drawn, which is when its ticks are made."""
 
+    fonts: Sequence[str] = ()
+    """Those that stand in where the usual one lacks a character."""
     unprintable: frozenset[str] = frozenset()
     """Its characters that no installed font has. Only an SVG's reader may yet show them."""
 
     def draw(self, *args: Any, **kwargs: Any) -> None:
-        with _lettering():
+        with _style(self.fonts):
             super().draw(*args, **kwargs)
 
     def get_tightbbox(self, *args: Any, **kwargs: Any) -> Bbox:
-        with _lettering():
+        with _style(self.fonts):
             return super().get_tightbbox(*args, **kwargs)
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
-        with _lettering():
+        with _style(self.fonts, keep="savefig."):
             super().savefig(*args, **kwargs)
 
     def image(self, form: str, dpi: float = _PRINT_DPI) -> bytes:
         """As "svg", "png" or "pdf". The same picture gives the same bytes."""
         dpi = min(dpi, math.sqrt(_MOST_PIXELS / (self.get_figwidth() * self.get_figheight())))
         buffer = io.BytesIO()
-        self.savefig(buffer, format=form, dpi=dpi, metadata=_UNDATED.get(form))
+        with _style(self.fonts):
+            super().savefig(buffer, format=form, dpi=dpi, metadata=_UNDATED.get(form))
         return buffer.getvalue()
 
     def _repr_png_(self) -> bytes:
@@ -75,7 +77,7 @@ class Canvas(Figure):
 def drawn(draw: Callable[[Figure], None], title: str = "", note: str = "") -> Canvas:
     """What `draw` draws, under the title and a smaller note."""
     canvas, characters = _attempt(draw, title, note, [])
-    with _lettering():
+    with _style([]):
         fonts, unprintable = fallback_fonts(characters)
     if fonts:
         # Words were measured in the wrong font, so changing the font is not enough.
@@ -87,27 +89,30 @@ def drawn(draw: Callable[[Figure], None], title: str = "", note: str = "") -> Ca
 def _attempt(
     draw: Callable[[Figure], None], title: str, note: str, fonts: Sequence[str]
 ) -> tuple[Canvas, set[str]]:
-    with matplotlib.rc_context():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams["font.family"] = ["sans-serif", *fonts]
-        matplotlib.rcParams["axes.prop_cycle"] = f"cycler(color={list(COLOURS)})"
-        with _lettering():
-            canvas = Canvas(layout="constrained")
-            FigureCanvasAgg(canvas)
-            draw(canvas)
-            if title:
-                _add_title(canvas, title, note)
-            return canvas, make_plain(canvas)
+    with _style(fonts):
+        canvas = Canvas(layout="constrained")
+        canvas.fonts = fonts
+        FigureCanvasAgg(canvas)
+        draw(canvas)
+        if title:
+            _add_title(canvas, title, note)
+        return canvas, make_plain(canvas)
 
 
 @contextmanager
-def _lettering() -> Iterator[None]:
-    """Matplotlib's complaints about fonts come once for each letter, and are held back."""
+def _style(fonts: Sequence[str], keep: str | tuple[()] = ()) -> Iterator[None]:
+    """Our settings in place of the user's, but for those whose names start with `keep`.
+
+    Matplotlib's complaints about fonts come once for each letter, and are held back.
+    """
+    kept = {key: matplotlib.rcParams[key] for key in matplotlib.rcParams if key.startswith(keep)}
     log = logging.getLogger("matplotlib.font_manager")
     level = log.level
     log.setLevel(logging.ERROR)
     try:
-        with matplotlib.rc_context(_LETTERING), warnings.catch_warnings():
+        with matplotlib.rc_context(), warnings.catch_warnings():
+            matplotlib.rcdefaults()
+            matplotlib.rcParams.update({**kept, **_STYLE, "font.family": ["sans-serif", *fonts]})
             warnings.filterwarnings("ignore", r"Glyph \d+|Matplotlib currently does not support")
             yield
     finally:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 import html
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -40,11 +41,18 @@ def title_html(result: Result) -> str:
     return element("h2", escaped(answer.title(result)))
 
 
+def story_html(description: object) -> str:
+    """A spec's description. Blank lines part its paragraphs."""
+    paragraphs = re.split(r"\n\s*\n", description) if isinstance(description, str) else []
+    return "".join(element("p", escaped(" ".join(text.split()))) for text in paragraphs if text)
+
+
 def answer_html(result: Result) -> str:
     """All that `gamespec solve` prints below the title."""
     parts = [element("p", [status_badge(result.status), " ", escaped(_origin(result))], "origin")]
     parts += map(_problem, result.errors)
     parts += [element("p", f"Warning: {escaped(w)}", "warning") for w in result.warnings]
+    parts += map(_block, answer.overview_blocks(result))
     if sentence := answer.count_sentence(result):
         parts.append(element("p", escaped(sentence)))
     listed = [_equilibrium(result, index) for index in range(len(result.equilibria))]

@@ -41,6 +41,7 @@ class Result:
     as_expected: bool | None = None
     """Whether the spec's `expect` held; None if there was none to compare with."""
     interrupted: bool = False
+    _description: str = ""
     _kind: Kind | None = None
     _game: Any = None
 

@@ -1,0 +1,107 @@
+"""What the page is told after a move: its sliders, the answer, and then the picture."""
+
+from __future__ import annotations
+
+import shlex
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from gamespec.interactive.sliders import Slider, sliders_of, written_values
+from gamespec.language.draft import Progress
+from gamespec.language.errors import SpecError
+from gamespec.language.numbers import Number, exact_text
+from gamespec.language.wording import printable
+from gamespec.output import markup
+from gamespec.output.result import Result
+from gamespec.plugin.registry import registry_with
+from gamespec.runs.settings import Settings
+from gamespec.runs.solving import solve_spec, unsolved
+from gamespec.runs.spec import Origin, Spec, read_spec
+
+Update = dict[str, Any]
+Send = Callable[[Update], None]
+
+_PROGRESS_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Move:
+    """A number or formula for a parameter, and the `value` that the file gave it at the time."""
+
+    value: str
+    written: str
+
+
+@dataclass(frozen=True)
+class Job:
+    path: str
+    settings: Settings
+    moves: Mapping[str, Move]
+
+
+def solve(job: Job, send: Send) -> Result:
+    """Reads the file afresh, and sends the sliders before it starts on the answer."""
+    registry = registry_with(job.settings.plugins)
+    spec = None
+    try:
+        spec = read_spec(Origin.of(job.path, job.settings.allow_outside_files), registry)
+        written = written_values(spec)
+        # A value that was edited in the file since its slider moved is the later word.
+        moved = {n: move.value for n, move in job.moves.items() if written.get(n) == move.written}
+        settings = replace(job.settings, parameters={**job.settings.parameters, **moved})
+        send({"game": _game(spec, job.settings, moved)})
+        result = solve_spec(spec, settings, registry, _progress(send))
+    except SpecError as error:
+        result = unsolved(spec, job.path, error)
+    send({"answer": markup.answer_html(result)})
+    return result
+
+
+def _game(spec: Spec, start: Settings, moved: Mapping[str, str]) -> Update:
+    written = written_values(spec)
+    # What was typed may have no value, and its slider must stay so that it can be mended.
+    sliders = {slider.name: slider for slider in sliders_of(spec, start.parameters)}
+    sliders |= {slider.name: slider for slider in sliders_of(spec, {**start.parameters, **moved})}
+    flags = [
+        f"--set {shlex.quote(f'{n}={_text(sliders[n].value)}')}" for n in sliders if n in moved
+    ]
+    return {
+        "title": printable(spec.name or spec.path or ""),
+        "story": markup.story_html(spec._document.get("description")),
+        "sliders": [_fields(slider, written.get(name, "")) for name, slider in sliders.items()],
+        "moved": list(moved),
+        "flags": " ".join(flags),
+        "sound": not spec._problems,
+    }
+
+
+def _fields(slider: Slider, written: str) -> Update:
+    """The browser slides in floats, and names a stop by a formula of the exact texts."""
+    numbers = {"low": slider.low, "high": slider.high, "step": slider.step, "value": slider.value}
+    return {
+        "name": slider.name,
+        "written": written,
+        "text": {key: _text(number) for key, number in numbers.items()},
+        **{key: float(number) for key, number in numbers.items()},
+    }
+
+
+def _text(number: Number) -> str:
+    """As a decimal where that is exact, since people write 0.15 sooner than 3/20."""
+    decimal = f"{float(number):.12g}"
+    return decimal if Fraction(decimal) == number else exact_text(number)
+
+
+def _progress(send: Send) -> Progress:
+    due = time.monotonic() + _PROGRESS_SECONDS
+
+    def progress(line: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _PROGRESS_SECONDS
+            send({"progress": printable(line)})
+
+    return progress
