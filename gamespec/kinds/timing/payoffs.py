@@ -1,0 +1,55 @@
+"""One role's payoffs in floats, and their averages over the orders of players who act together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class PayoffTable:
+    """Payoffs less `base`. The last axis is `tied` - 1, with one entry if `tied` is not used."""
+
+    own: Floats
+    """By [time, rank - 1, tied - 1], where `previous` is the player's own time."""
+    leading: Floats
+    """By [time, previous, rank - 1, tied - 1], for the first in order of those who act together."""
+    base: float
+    rounded: float
+    """The size of `base` if the payoffs were rounded before it was taken off, else 0."""
+
+    def acting(self, times: slice) -> Floats:
+        return _averaged(self.own[times], self.leading[times])
+
+    def magnitudes(self, times: slice) -> Floats:
+        return _averaged(abs(self.own[times]), abs(self.leading[times])) + self.rounded
+
+    @cached_property
+    def last_mover(self) -> tuple[NDArray[np.intp], Floats]:
+        alone = self.leading[:, :, -1, 0]
+        count = len(alone)
+        if alone.shape[1] > 1:
+            later = np.where(np.tri(count, count - 1, -1, bool), alone[:, :-1], -np.inf)
+            return later.argmax(axis=0), later.max(axis=0)
+        best = np.maximum.accumulate(alone[::-1, 0])[::-1]
+        peaks = np.flatnonzero(alone[:, 0] == best)
+        return peaks[np.searchsorted(peaks, np.arange(1, count))], best[1:]
+
+
+def _averaged(own: Floats, leading: Floats) -> Floats:
+    players = own.shape[1]
+    padded = np.concatenate([own[:, 1:], np.zeros_like(own)], axis=1)
+    # By [time, acted, tied - 1, place]: those who follow the first of a group.
+    places = sliding_window_view(padded, players, axis=1)[..., :-1]
+    if own.shape[2] > 1:
+        following = np.einsum("tamp,mp->tam", places, np.tri(players, players - 1, -1))
+    else:
+        following = np.zeros((len(own), players, players))
+        np.cumsum(places[:, :, 0], axis=-1, out=following[..., 1:])
+    return (leading + following[:, None]) / np.arange(1, players + 1)

@@ -1,0 +1,25 @@
+"""Times, plans and ranks as people read them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gamespec.language.numbers import Number, show, to_float
+
+
+def show_time(time: Number) -> str:
+    """0.3 rather than 3/10, but 1/3 rather than 0.333333."""
+    if isinstance(time, float):
+        return show(time, 8)
+    ends = time.denominator > 1 and 10**12 % time.denominator == 0
+    return show(to_float(time), 15) if ends else show(time)
+
+
+def show_plan(plan: Sequence[Number]) -> str:
+    times = ", ".join(map(show_time, plan))
+    return times if len(plan) == 1 else f"({times})"
+
+
+def ordinal(rank: int) -> str:
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(rank % 10, "th")
+    return f"{rank}{'th' if rank % 100 in (11, 12, 13) else ending}"

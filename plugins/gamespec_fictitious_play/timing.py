@@ -1,0 +1,93 @@
+"""Fictitious play over the plans of a timing game."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from gamespec.kinds.timing import PlanMix, TimingGame
+from gamespec.plugin import Candidate, Request, SpecError, show
+from gamespec_fictitious_play.arena import Arena, Floats, Restricted
+from gamespec_fictitious_play.observed import ObservedArena
+from gamespec_fictitious_play.play import play
+from gamespec_fictitious_play.unobserved import UnobservedArena
+
+MOST_PLANS = 200_000
+MOST_WORK = 10_000_000
+
+
+def declines(game: TimingGame) -> str | None:
+    times, players = len(game.times), len(game.players)
+    if game.plan_count > MOST_PLANS:
+        few = game.plan_count < 10**12
+        plans = f"{game.plan_count:,}" if few else f"{times:,}^{game.plan_length}"
+        return f"it has {plans} plans, and the limit is {MOST_PLANS:,}"
+    if (work := _work(game)) > MOST_WORK:
+        return (
+            f"with {players:,} players and {times:,} times, a round would take {work:,} steps, "
+            f"and the limit is {MOST_WORK:,}"
+        )
+    return None
+
+
+def solve(game: TimingGame, request: Request) -> Candidate:
+    listed = _listed(game, request.options["plans"]) if "plans" in request.options else None
+    if game.plan_count == 1:
+        return Candidate([PlanMix(np.ones((game.roles, 1)))])
+    whole: Arena = ObservedArena(game) if game.observed else UnobservedArena(game)
+
+    def policy(mix: Floats) -> PlanMix:
+        wide = mix if listed is None else whole.widened(mix, listed)
+        return PlanMix([wide[side] for side in whole.sides])
+
+    return play(whole if listed is None else Restricted(whole, listed), request, policy)
+
+
+def _work(game: TimingGame) -> int:
+    """About how many products a round takes."""
+    times, players = len(game.times), len(game.players)
+    if game.observed and times > 1:
+        # Named players add the ways to share out the moves of each history.
+        return 0 if game.identical else game.plan_count * players**2
+    cases = times * (times - 1) // 2 + 1 if game.uses_previous else times
+    return cases * players**2 * (1 if game.identical else players**2 // 3 + 1)
+
+
+def _listed(game: TimingGame, plans: Any) -> np.typing.NDArray[np.intp]:
+    """The option `plans` as positions in a mix, in the order given."""
+    names = game.players[: game.roles]
+    by_name = plans if isinstance(plans, dict) else dict.fromkeys(names, plans)
+    for name in by_name:
+        if name not in names:
+            raise SpecError(
+                "Identical players share their plans, so the option 'plans' takes one list."
+                if game.identical
+                else f"The option 'plans' names '{name}', who is not a player."
+            )
+    positions: list[int] = []
+    for role, name in enumerate(names):
+        indices = _indices(game, by_name[name]) if name in by_name else range(game.plan_count)
+        positions += [role * game.plan_count + index for index in indices]
+    return np.array(positions)
+
+
+def _indices(game: TimingGame, plans: list[Any]) -> list[int]:
+    times, indices = np.array(game.times, np.float64), {}
+    for entry in plans:
+        plan = entry if isinstance(entry, list) else [entry]
+        start = f"The option 'plans' lists [{', '.join(show(time, 12) for time in plan)}]"
+        if len(plan) != game.plan_length:
+            length = "one time" if game.plan_length == 1 else f"{game.plan_length} times"
+            raise SpecError(f"{start}, but a plan of this game has {length}.")
+        index = 0
+        for time in plan:
+            nearest = int(abs(times - time).argmin())
+            if not math.isclose(times[nearest], time, rel_tol=1e-12):
+                raise SpecError(f"{start}, but {show(time, 12)} is not one of the game's times.")
+            index = index * len(times) + nearest
+        if index in indices:
+            raise SpecError(f"{start} twice.")
+        indices[index] = plan
+    return list(indices)
