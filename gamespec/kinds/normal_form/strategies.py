@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -58,25 +59,29 @@ class Strategies:
 
 def read_strategies(draft: Draft) -> list[Strategies]:
     """Raises unless every player's could be read, since the payoffs are laid out by them."""
-    if len(draft.players) > MOST_PLAYERS:
-        message = f"A table has at most {MOST_PLAYERS} players, not {len(draft.players):,}."
-        raise draft.document["players"].error(message)
+    check_size(draft.document["players"], len(draft.players), [])
     node = draft.document["strategies"]
     found: list[Strategies] = []
-    size = len(draft.players)
     for player, entry in _entries(draft, node).items():
         with draft.mistakes:
             found.append(_read_one(draft, player, entry))
-            size *= len(found[-1])
-        if size > limits.TABLE_CELLS:
-            shape = " x ".join(f"{len(each):,}" for each in found)
-            raise node.error(
-                f"With {shape} strategies, the table would hold more than "
-                f"{limits.TABLE_CELLS:,} payoffs, which is the limit."
-            )
+        check_size(node, len(draft.players), list(map(len, found)))
     if len(found) < len(draft.players):
         raise draft.mistakes.error()
     return found
+
+
+def check_size(place: Node, players: int, shape: Sequence[int]) -> int:
+    """The number of cells in a table of this shape. Raises if it is past a limit."""
+    if players > MOST_PLAYERS:
+        raise place.error(f"A table has at most {MOST_PLAYERS} players, not {players:,}.")
+    cells = math.prod(shape)
+    if players * cells > limits.TABLE_CELLS:
+        raise place.error(
+            f"With {' x '.join(f'{size:,}' for size in shape)} strategies, the table would hold "
+            f"more than {limits.TABLE_CELLS:,} payoffs, which is the limit."
+        )
+    return cells
 
 
 def _entries(draft: Draft, node: Node) -> dict[str, Node]:

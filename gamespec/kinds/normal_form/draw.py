@@ -1,0 +1,130 @@
+"""The picture of a game: its table if that is small, and otherwise best replies and mixes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from numpy.typing import NDArray
+
+from gamespec.kinds.normal_form.draw_table import draw_table, shortened
+from gamespec.kinds.normal_form.model import NormalFormGame
+from gamespec.kinds.normal_form.panels import panels, probability
+from gamespec.kinds.normal_form.replies import best_replies
+from gamespec.language.numbers import Number
+from gamespec.language.wording import counted
+from gamespec.plugin.interface import Equilibrium, Picture
+
+_MOST_TICKS = 16
+_MOST_BARS = 12
+# More marks than this are kept as an image, even in an SVG or PDF file.
+_MOST_VECTOR_MARKS = 5_000
+_MOST_MARKS_A_SIDE = 300
+
+
+def draw(game: NormalFormGame, equilibrium: Equilibrium, picture: Picture) -> None:
+    mixes = equilibrium.policy.mixes
+    if small := panels(game):
+        draw_table(game, small, mixes, picture)
+    elif len(game.players) == 2:
+        _draw_replies(game, mixes, picture)
+    else:
+        _draw_mixes(game, mixes, picture)
+
+
+def _draw_replies(
+    game: NormalFormGame, mixes: Sequence[Sequence[Number]], picture: Picture
+) -> None:
+    """The table with marks in place of numbers, and each player's mix along its side."""
+    picture.figure.set_size_inches(7.5, 7.5)
+    grid = picture.figure.add_gridspec(2, 2, width_ratios=(6, 1), height_ratios=(1, 6))
+    table = picture.figure.add_subplot(grid[1, 0])
+    right = picture.figure.add_subplot(grid[1, 1], sharey=table)
+    above = picture.figure.add_subplot(grid[0, 0], sharex=table)
+    rows, columns = game.shape
+    colours, players = picture.colours, [shortened(player) for player in game.players]
+
+    side = min(14, max(2.5, 330 / max(game.shape)))
+    keys = []
+    for player, (marker, share) in enumerate([("s", 1), ("o", 0.62)]):
+        down, across = _thinned(best_replies(game, player))
+        table.plot(
+            across,
+            down,
+            marker,
+            markersize=side * share,
+            markeredgewidth=0,
+            color=colours[player],
+            alpha=0.55 + 0.45 * player,
+            rasterized=len(down) > _MOST_VECTOR_MARKS,
+            clip_on=False,
+        )
+        label = f"Best reply of {players[player]}"
+        keys.append(Line2D([], [], ls="", marker=marker, color=colours[player], label=label))
+    used = [np.flatnonzero(np.array(mix, float)) for mix in mixes]
+    if all(len(each) == 1 for each in used):
+        table.plot(used[1], used[0], "ko", mfc="none", ms=side + 8, clip_on=False)
+        keys.append(Line2D([], [], ls="", marker="o", color="k", mfc="none", label="Equilibrium"))
+    picture.figure.legend(handles=keys, loc="outside lower center", ncols=3, frameon=False)
+
+    thickness = {"linewidth": side * 0.8}
+    right.hlines(used[0], 0, [float(mixes[0][i]) for i in used[0]], colours[0], **thickness)
+    above.vlines(used[1], 0, [float(mixes[1][i]) for i in used[1]], colours[1], **thickness)
+    right.set(xlabel="Probability", xlim=(0, None))
+    above.set(ylabel="Probability", ylim=(0, None))
+    right.tick_params(labelleft=False, left=False)
+    right.locator_params(axis="x", nbins=2)
+    above.tick_params(labelbottom=False, bottom=False)
+    for axes in (right, above):
+        axes.spines[["top", "right"]].set_visible(False)
+
+    table.set_yticks(*_ticks(game.strategies[0]))
+    positions, labels = _ticks(game.strategies[1])
+    table.set_xticks(positions, labels, rotation=90 * (max(map(len, labels)) > 3))
+    table.set_ylim(rows - 0.5 + rows / 60, -0.5 - rows / 60)
+    table.set_xlim(-0.5 - columns / 60, columns - 0.5 + columns / 60)
+    table.set_ylabel(players[0], color=colours[0], fontweight="bold")
+    table.set_xlabel(players[1], color=colours[1], fontweight="bold")
+
+
+def _thinned(marked: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
+    """The rows and columns of the marked cells, with one mark for those too close to tell apart."""
+    strides = [-(-size // _MOST_MARKS_A_SIDE) for size in marked.shape]
+    for axis, stride in enumerate(strides):
+        marked = np.logical_or.reduceat(marked, np.arange(0, marked.shape[axis], stride), axis)
+    return [where * stride for where, stride in zip(marked.nonzero(), strides, strict=True)]
+
+
+def _ticks(names: Sequence[str]) -> tuple[list[int], list[str]]:
+    positions = list(range(0, len(names), -(-len(names) // _MOST_TICKS)))
+    return positions, [shortened(names[i], 16) for i in positions]
+
+
+def _draw_mixes(game: NormalFormGame, mixes: Sequence[Sequence[Number]], picture: Picture) -> None:
+    count = len(game.players)
+    across = min(count, 2 if count == 4 else 3)
+    down = -(-count // across)
+    bars = min(max(game.shape), _MOST_BARS)
+    picture.figure.set_size_inches(max(5, 3.4 * across), down * (1.2 + 0.28 * bars))
+    for player, (names, mix) in enumerate(zip(game.strategies, mixes, strict=True)):
+        axes = picture.figure.add_subplot(down, across, player + 1)
+        colour = picture.colours[player % len(picture.colours)]
+        _draw_mix(axes, names, mix, colour)
+        axes.set_ylim(bars - 0.5, -0.5)
+        axes.set_title(shortened(game.players[player]), color=colour, fontweight="bold", size=10)
+
+
+def _draw_mix(axes: Axes, names: Sequence[str], mix: Sequence[Number], colour: str) -> None:
+    shown = list(range(len(mix)))
+    note = ""
+    if len(shown) > _MOST_BARS:
+        shown = sorted(sorted((i for i in shown if mix[i]), key=lambda i: -mix[i])[:_MOST_BARS])
+        note = f" ({counted(len(mix) - len(shown), 'strategy', 'strategies')} not shown)"
+    bars = axes.barh(range(len(shown)), [float(mix[i]) for i in shown], 0.7, color=colour)
+    axes.bar_label(bars, [probability(mix[i]) for i in shown], padding=3, size=9)
+    axes.set_yticks(range(len(shown)), [shortened(names[i], 16) for i in shown])
+    axes.set(xlim=(0, 1.35), xticks=[0, 0.5, 1], xlabel=f"Probability{note}")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines["bottom"].set_bounds(0, 1)
