@@ -2,42 +2,91 @@
 
 from __future__ import annotations
 
-import json
 import sys
-from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from gamespec.cli.batch_flags import Outputs, with_outputs, with_workers
 from gamespec.cli.flags import with_settings
-from gamespec.cli.terminal import progress_line, style
-from gamespec.language.errors import SpecError
-from gamespec.output.text import render
-from gamespec.plugin.registry import registry_with
+from gamespec.cli.session import Outcome, Session, with_text
+from gamespec.runs.batch import Workers
 from gamespec.runs.settings import Settings
-from gamespec.runs.solving import solve_spec, unsolved
-from gamespec.runs.spec import SUFFIXES, Origin, read_spec
+from gamespec.runs.tasks import task_for
+from gamespec.runs.walk import spec_files
+
+if TYPE_CHECKING:
+    from gamespec.output.summary import Summary
 
 
 @click.command("solve")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
 @with_settings()
-def command(paths: tuple[str, ...], form: str, settings: Settings) -> None:
-    """Solve games, and check the answers."""
-    files = []
-    for path in paths:
-        below = sorted(str(p) for p in Path(path).rglob("*") if p.suffix.lower() in SUFFIXES)
-        files += below if Path(path).is_dir() else [path]
-    statuses = set()
-    registry = registry_with(settings.plugins)
-    for file in files:
-        spec = None
-        try:
-            with progress_line() as progress:
-                spec = read_spec(Origin.of(file, settings.allow_outside_files), registry)
-                result = solve_spec(spec, settings, registry, progress)
-        except SpecError as error:
-            result = unsolved(spec, file, error)
-        click.echo(json.dumps(result.to_dict()) if form == "json" else render(result, style) + "\n")
-        statuses.add(result.status)
-    sys.exit(1 if "error" in statuses else 3 if "approximate" in statuses else 0)
+@with_outputs
+@with_workers
+@click.option("--watch", is_flag=True, help="Solve again on each save, until Ctrl-C.")
+def command(
+    paths: tuple[str, ...], watch: bool, settings: Settings, outputs: Outputs, workers: Workers
+) -> None:
+    """Solve games, and check the answers.
+
+    A PATH is a spec, or a folder that stands for the specs below it. The exit status is 0 if all
+    are solved, 1 after any error, and 3 if there is none but some answer is approximate.
+    """
+    if not watch:
+        sys.exit(_Batch(settings, workers, outputs).solve(spec_files(paths)))
+    if outputs.out is not None:
+        raise click.UsageError("--watch prints its answers, and cannot be used with --out.")
+    from gamespec.cli.watch import watch_paths
+
+    watch_paths(
+        paths,
+        settings,
+        lambda files, first: _Batch(settings, workers, outputs, header=first).solve(files),
+    )
+
+
+class _Batch(Session):
+    def __init__(
+        self, settings: Settings, workers: Workers, outputs: Outputs, header: bool = True
+    ) -> None:
+        super().__init__(settings, workers, outputs)
+        self._header_due = header
+        self._summary: Summary | None = None
+        if outputs.form == "text":
+            self.job = with_text
+
+    def solve(self, files: list[str]) -> int:
+        if len(files) > 1 and (self.outputs.form == "text" or sys.stderr.isatty()):
+            from gamespec.output.summary import Summary
+
+            self._summary = Summary(len(files))
+        return self.run(lambda at: task_for(at, files[at], self.settings), len(files))
+
+    def take(self, position: int, record: dict[str, Any]) -> None:
+        if self._summary is not None:
+            self._summary.add(position, record)
+
+    def show(self, outcome: Outcome) -> None:
+        if self.outputs.form == "text":
+            self.echo(outcome.text + "\n" * (self._summary is not None))
+        elif self.outputs.form == "csv":
+            self._show_csv([outcome.record])
+        else:
+            super().show(outcome)
+
+    def conclude(self, count: int) -> None:
+        if self.outputs.form == "csv":
+            self._show_csv([])
+        if self._summary is not None and self.outputs.form == "text":
+            self.echo("\n".join(self._summary.lines()))
+        elif self._summary is not None:
+            click.echo("\n".join(self._summary.lines()), err=True)
+
+    def _show_csv(self, records: list[dict[str, Any]]) -> None:
+        from gamespec.output.csv_lines import table
+        from gamespec.output.rows import BATCH_COLUMNS, batch_rows
+
+        rows = [row for record in records for row in batch_rows(record)]
+        self.echo(table(BATCH_COLUMNS, rows, header=self._header_due))
+        self._header_due = False

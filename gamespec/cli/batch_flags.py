@@ -1,0 +1,103 @@
+"""The flags of the commands that solve many games."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from gamespec.cli.flags import Command
+from gamespec.language.errors import SpecError
+from gamespec.runs.batch import Workers
+
+
+@dataclass(frozen=True)
+class Outputs:
+    form: str
+    out: str | None
+    mode: str
+    """What to do with an existing `out`: "new" (refuse), "resume" or "overwrite"."""
+
+    @property
+    def out_is_csv(self) -> bool:
+        ending = os.path.splitext(self.out or "")[1].lower()
+        return ending == ".csv" or (self.form == "csv" and ending not in (".json", ".jsonl"))
+
+
+def with_workers(command: Command) -> Command:
+    """Gives a command --jobs, --timeout and --scheduler, as its argument `workers`."""
+
+    @click.option(
+        "-j",
+        "--jobs",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="Solve in N worker processes.  [default: the cores, when the work pays for it]",
+    )
+    @click.option(
+        "--timeout", type=float, metavar="SECONDS", help="Give up on a game after this long."
+    )
+    @click.option("--scheduler", metavar="ADDRESS", help="Solve on this Dask cluster.")
+    @functools.wraps(command)
+    def gathered(
+        jobs: int | None, timeout: float | None, scheduler: str | None, **given: Any
+    ) -> Any:
+        try:
+            workers = Workers(jobs=jobs, timeout=timeout, scheduler=scheduler)
+        except SpecError as error:
+            raise click.UsageError(str(error)) from None
+        return command(workers=workers, **given)
+
+    return gathered
+
+
+def with_outputs(command: Command) -> Command:
+    """Gives a command --format, --out, --resume and --overwrite, as its argument `outputs`."""
+
+    @click.option(
+        "--format",
+        "form",
+        type=click.Choice(["text", "json", "csv"]),
+        default="text",
+        is_eager=True,  # Before --plugin, whose code may print as it loads.
+        callback=_reserve_standard_output,
+        help="What to print: text, a line of JSON for each result, or CSV.",
+    )
+    @click.option(
+        "--out", metavar="FILE", help="Save each result as it comes: FILE.csv, or else JSON lines."
+    )
+    @click.option("--resume", is_flag=True, help="Skip what --out has already, if unchanged.")
+    @click.option("--overwrite", is_flag=True, help="Let --out replace an existing file.")
+    @functools.wraps(command)
+    def gathered(form: str, out: str | None, resume: bool, overwrite: bool, **given: Any) -> Any:
+        if resume and overwrite:
+            raise click.UsageError("Give --resume or --overwrite, not both.")
+        if (resume or overwrite) and out is None:
+            raise click.UsageError(f"--{'resume' if resume else 'overwrite'} needs --out FILE.")
+        mode = "resume" if resume else "overwrite" if overwrite else "new"
+        return command(outputs=Outputs(form, out, mode), **given)
+
+    return gathered
+
+
+def _reserve_standard_output(ctx: click.Context, flag: click.Parameter, form: str) -> str:
+    """From here on, what workers, compiled code or other programs print goes to standard error."""
+    stream = sys.__stdout__
+    if stream is not None and stream is sys.stdout and sys.stderr and not stream.isatty():
+        stream.flush()
+        sys.stdout = os.fdopen(os.dup(1), "w", encoding=stream.encoding, errors=stream.errors)
+        os.dup2(2, 1)
+        # Plugins may print as Python exits, too.
+        ctx.call_on_close(_release_standard_output)
+    return form
+
+
+def _release_standard_output() -> None:
+    reserved, sys.stdout = sys.stdout, sys.__stdout__
+    with contextlib.suppress(OSError):
+        reserved.close()

@@ -1,0 +1,148 @@
+"""What `solve` and `sweep` share: running tasks, storing results, and printing them in order."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import sys
+from collections import Counter
+from collections.abc import Callable, Generator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
+
+import click
+
+from gamespec.cli.batch_flags import Outputs
+from gamespec.cli.terminal import progress_line, style
+from gamespec.language.wording import counted, printable
+from gamespec.output.result import Result
+from gamespec.output.text import render
+from gamespec.runs.batch import Workers, cores, in_order, run
+from gamespec.runs.settings import Settings
+from gamespec.runs.tasks import Job, Task
+
+if TYPE_CHECKING:
+    from gamespec.runs.store import Store
+
+INTERRUPTED = 130
+
+
+class Outcome(NamedTuple):
+    """What leaves a worker."""
+
+    record: dict[str, Any]
+    interrupted: bool
+    text: str = ""
+
+
+def as_record(result: Result) -> Outcome:
+    return Outcome(result.to_dict(), result.interrupted)
+
+
+def with_text(result: Result) -> Outcome:
+    return Outcome(result.to_dict(), result.interrupted, render(result, style))
+
+
+class Session:
+    """One run of a command. A subclass says what is printed."""
+
+    is_sweep = False
+    job: Job[Outcome] = staticmethod(as_record)
+
+    def __init__(self, settings: Settings, workers: Workers, outputs: Outputs) -> None:
+        self.settings, self.workers, self.outputs = settings, workers, outputs
+        self.statuses: Counter[str] = Counter()
+        self.resumed = 0
+        self.interrupted = False
+        self._stream: TextIO = sys.stdout
+
+    def take(self, position: int, record: dict[str, Any]) -> None:
+        """Called with every result, in any order, those of an earlier run included."""
+
+    def show(self, outcome: Outcome) -> None:
+        """Called with each new result, in order."""
+        if self.outputs.form == "json":
+            self.echo(json.dumps(outcome.record))
+
+    def conclude(self, count: int) -> None:
+        """Called at the end, after Ctrl-C too."""
+
+    def echo(self, message: str | bytes = "") -> None:
+        """Bytes are written as they are, whatever the terminal's encoding."""
+        if sys.stderr.isatty() and self._stream.isatty():
+            click.echo("\r\x1b[K", nl=False, err=True)
+        click.echo(message, self._stream, nl=isinstance(message, str))
+
+    def run(self, task_at: Callable[[int], Task], count: int) -> int:
+        """Returns the exit status."""
+        store = self._open_store()
+        with contextlib.redirect_stdout(sys.stderr):
+            try:
+                self._solve(task_at, count, store)
+            except KeyboardInterrupt:
+                self.interrupted = True
+            finally:
+                if store is not None:
+                    store.close()
+            self.conclude(count)
+        self._closing_notes(count, store)
+        if self.interrupted:
+            return INTERRUPTED
+        return 1 if self.statuses["error"] else 3 if self.statuses["approximate"] else 0
+
+    def _open_store(self) -> Store | None:
+        if self.outputs.out is None:
+            return None
+        from gamespec.runs.store import Csv, JsonLines, Store
+
+        layout = Csv(self.is_sweep) if self.outputs.out_is_csv else JsonLines()
+        return Store(self.outputs.out, layout, self.outputs.mode)
+
+    def _solve(self, task_at: Callable[[int], Task], count: int, store: Store | None) -> None:
+        positions: Sequence[int] = range(count)
+        if store is not None and self.outputs.mode == "resume":
+            positions = [at for at in positions if not self._is_stored(task_at(at), store)]
+        workers = self.workers
+        if store is not None and workers == Workers() and len(positions) > 1:
+            # While this process was solving, it could not save what the others finish.
+            workers = Workers(jobs=cores())
+        with progress_line() as progress:
+            tasks = map(task_at, positions)
+            finishing = run(tasks, len(positions), self.settings, self.job, workers, progress)
+            with contextlib.closing(in_order(self._kept(finishing, store), positions)) as outcomes:
+                for outcome in outcomes:
+                    self.show(outcome)
+
+    def _is_stored(self, task: Task, store: Store) -> bool:
+        if (record := store.unchanged(task)) is not None:
+            self.resumed += 1
+            self._count(task, record)
+        return record is not None
+
+    def _kept(
+        self, finishing: Generator[tuple[Task, Outcome]], store: Store | None
+    ) -> Generator[tuple[Task, Outcome]]:
+        with contextlib.closing(finishing):
+            for task, outcome in finishing:
+                if store is not None and not outcome.interrupted:
+                    store.add(task, outcome.record)
+                self._count(task, outcome.record)
+                yield task, outcome
+
+    def _count(self, task: Task, record: dict[str, Any]) -> None:
+        self.statuses[record["status"]] += 1
+        self.take(task.position, record)
+
+    def _closing_notes(self, count: int, store: Store | None) -> None:
+        notes = []
+        if self.resumed:
+            notes.append(
+                f"Skipped {counted(self.resumed, 'result')} already in {self.outputs.out}."
+            )
+        if self.interrupted:
+            done = f" after {self.statuses.total():,} of {count:,}" if count > 1 else ""
+            advice = "" if store is None else " To carry on, run the same command with --resume."
+            notes.append(f"Interrupted{done}.{advice}")
+        elif store is not None and store.others:
+            notes.append(f"Kept {counted(store.others, 'result')} of other runs in the file.")
+        for note in notes:
+            click.echo(printable(note), err=True)
