@@ -1,0 +1,138 @@
+"""From a solver's policy to a checked equilibrium, with the fields of its result."""
+
+from __future__ import annotations
+
+import zlib
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from gamespec.kinds.tree.decisions import Trail, decision_row, place_text, tour
+from gamespec.kinds.tree.model import TreeGame
+from gamespec.kinds.tree.outcomes import Share, distribution, outcome_row
+from gamespec.kinds.tree.phrases import abridged, runs
+from gamespec.kinds.tree.profile import Profile, profile_of
+from gamespec.kinds.tree.strategy import TreeStrategy
+from gamespec.kinds.tree.verdict import Verdict, judge
+from gamespec.language.numbers import show
+from gamespec.language.wording import counted
+from gamespec.plugin.interface import Equilibrium, Request
+
+# Without --full, more rows than this are cut down to a sample.
+_MOST_ROWS = 500
+_SAMPLE = 20
+_OUTCOME_STEPS = 100_000
+_OUTCOME_STEPS_IN_FULL = 5_000_000
+
+
+def check(game: TreeGame, policy: Any, request: Request) -> Equilibrium:
+    profile = profile_of(game, policy)
+    request.progress("checking every subgame")
+    verdict = judge(profile, request.tolerance)
+    strategy = TreeStrategy(profile, verdict, request.full)
+    details: dict[str, Any] = {"path": list(map(profile.label, profile.path))}
+    details |= _decisions(profile, verdict, request)
+    details |= _outcomes(profile, verdict, request)
+    return Equilibrium(
+        payoffs=strategy.payoffs(),
+        regret=verdict.regret,
+        solved=verdict.solved,
+        check=_sentence(profile, verdict),
+        details=details,
+        regime=_regime(profile, details["path"]),
+        policy=strategy,
+    )
+
+
+def decision_count(game: TreeGame) -> int:
+    return int(np.count_nonzero(game.arrays.mover >= 0))
+
+
+def _decisions(profile: Profile, verdict: Verdict, request: Request) -> dict[str, Any]:
+    count = decision_count(profile.game)
+    most = None if request.full else _MOST_ROWS if count <= _MOST_ROWS else _SAMPLE
+    stops = list(islice(tour(profile), None if most is None else most + 1))
+    summarised = most is not None and len(stops) > most
+    rows = []
+    for stop in stops[:_SAMPLE] if summarised else stops:
+        request.progress(f"writing out decision {len(rows):,} of {count:,}")
+        rows.append(decision_row(profile, verdict, stop, request.full))
+    return {
+        "decisions": rows,
+        "decision_count": count,
+        "summarised": summarised,
+        "ties": _tie_count(profile, verdict),
+    }
+
+
+def _tie_count(profile: Profile, verdict: Verdict) -> int:
+    """At how many of the game's decisions another move is as good as the one made."""
+    arrays, nodes = profile.arrays, profile.game.root + 1
+    if not arrays.stretches:
+        return 0
+    ends = arrays.stretches[0][0]
+    tied = np.zeros(len(arrays.mover), bool)
+    tied[ends:] = np.logical_or.reduceat(verdict.tied, arrays.first_move[ends:-1])
+    tied[profile.copied_nodes[tied[nodes:]]] = True
+    return int(np.count_nonzero(tied[:nodes]))
+
+
+def _outcomes(profile: Profile, verdict: Verdict, request: Request) -> dict[str, Any]:
+    if not profile.meets_chance:
+        payoffs = tuple(verdict.values[:, -1].tolist())
+        trail: Trail | None = Trail()
+        for move in profile.path:
+            trail = trail.then(move) if trail and trail.length <= _MOST_ROWS else None
+        found: Any = [(payoffs, Share(profile.arrays.scale, trail))]
+    else:
+        with np.errstate(over="ignore", invalid="ignore"):
+            found = distribution(
+                profile, _OUTCOME_STEPS_IN_FULL if request.full else _OUTCOME_STEPS
+            )
+    if found is None:
+        return {"outcomes": None, "outcome_count": None}
+    shown = found if request.full or len(found) <= _MOST_ROWS else found[:_SAMPLE]
+    rows = [outcome_row(profile, *outcome) for outcome in shown]
+    return {"outcomes": rows, "outcome_count": len(found)}
+
+
+def _sentence(profile: Profile, verdict: Verdict) -> str:
+    how = "exactly" if profile.arrays.exact else "in floating point"
+    scope = f"{counted(decision_count(profile.game), 'decision')}, compared {how}"
+    if verdict.regret == 0:
+        return f"no player gains by deviating in any subgame ({scope})."
+    regret = show(verdict.regret)
+    if verdict.solved:
+        return (
+            f"no player gains more than {regret} by deviating in any subgame, which is within "
+            f"the tolerance ({scope})."
+        )
+    sentence = f"a player gains {regret} by deviating in a subgame ({scope})."
+    if verdict.worst is None:
+        return sentence
+    visit = np.searchsorted(profile.arrays.first_move, verdict.worst, side="right") - 1
+    stop = next(stop for stop in tour(profile) if stop.visit == visit)
+    row = decision_row(profile, verdict, stop, full=False)
+    return (
+        f"{sentence} For {row['player']}, {profile.label(verdict.worst)} is better than "
+        f"{row['move']} {place_text(row)}."
+    )
+
+
+def _regime(profile: Profile, path: list[str]) -> str:
+    """The path, and after chance the moves that may then be made."""
+    words = runs(path)
+    if profile.meets_chance:
+        later = islice(tour(profile), len(path), len(path) + _MOST_ROWS)
+        chosen = []
+        for stop in later:
+            if not stop.on_path:
+                break
+            chosen.append(profile.label(profile.chosen.item(stop.visit)))
+        words += ["(chance)", *runs(chosen)]
+    if len(words) <= 8:
+        return ", ".join(words) or "no moves"
+    # Two long paths that differ only in the middle must still be told apart.
+    mark = zlib.crc32("\n".join(words).encode(errors="replace")) % 16**4
+    return f"{', '.join(abridged(words, 8))} #{mark:04x}"

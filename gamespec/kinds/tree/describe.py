@@ -1,0 +1,109 @@
+"""An answer in sentences and tables."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from gamespec.kinds.tree.check import decision_count
+from gamespec.kinds.tree.decisions import place_text
+from gamespec.kinds.tree.model import TreeArrays, TreeGame
+from gamespec.kinds.tree.phrases import abridged, brief, runs
+from gamespec.language.wording import counted, listed
+from gamespec.plugin.interface import Equilibrium, Table
+
+_MOST_ROWS = 30
+_SAMPLE = 12
+_LONGEST_PATH = 40
+_MOVES_IN_A_SENTENCE = 4
+
+
+def size(game: TreeGame) -> str:
+    arrays = game.arrays
+    parts = [counted(decision_count(game), "decision")]
+    if chance := int((arrays.mover == TreeArrays.CHANCE).sum()):
+        parts.append(counted(chance, "chance node"))
+    parts.append(counted(len(arrays.successor), "move"))
+    if game._names.state(game.root) is not None:
+        # One node more than these stands for the end that a move without `next` leads to.
+        states = game.root + 1 - chance
+        ends = int((arrays.mover == TreeArrays.END).sum())
+        sudden = game._names.state(ends - 1) is None
+        parts.insert(0, counted(states - sudden, "state"))
+    return ", ".join(parts)
+
+
+def describe(game: TreeGame, equilibrium: Equilibrium) -> list[str | Table]:
+    details, full = dict(equilibrium.details), equilibrium.policy._full
+    by_chance = equilibrium.policy._profile.meets_chance
+    return [
+        _path(details, by_chance, full),
+        *_strategy(details, full),
+        *(_outcomes(game, details, full) if by_chance else ()),
+    ]
+
+
+def _path(details: dict[str, Any], by_chance: bool, full: bool) -> str:
+    path = details["path"]
+    if not path:
+        return "Path: chance moves first." if by_chance else "Path: the game ends at once."
+    if len(path) <= _MOVES_IN_A_SENTENCE:
+        rows = details["decisions"][: len(path)]
+        steps = [f"{row['player']} plays {row['move']}" for row in rows]
+        return f"Path: {', then '.join(steps + ['chance moves'] * by_chance)}."
+    words = runs(path) if full else abridged(runs(path), _LONGEST_PATH)
+    ending = "; then chance moves" if by_chance else ""
+    return f"Path ({counted(len(path), 'move')}): {', '.join(words)}{ending}."
+
+
+def _strategy(details: dict[str, Any], full: bool) -> Iterator[str | Table]:
+    rows = details["decisions"]
+    whole = full or (len(rows) <= _MOST_ROWS and not details["summarised"])
+    rows = rows if whole else rows[:_SAMPLE]
+    places = Counter(place_text(row) for row in rows)
+    cells = [
+        [row["player"], place_text(row, places[place_text(row)] > 1), row["move"], _note(row)]
+        for row in rows
+    ]
+    if cells:
+        columns = 4 if any(row[3] for row in cells) else 3
+        header = ["Player", "Where", "Move", "Note"][:columns]
+        yield Table(header, [row[:columns] for row in cells], "Strategies")
+    if not whole:
+        yield (
+            f"These are the first {len(rows)} of {details['decision_count']:,} decisions. "
+            "--full gives them all."
+        )
+    if details["ties"]:
+        yield (
+            f"A tie was broken at {counted(details['ties'], 'decision')}, where the player is "
+            "indifferent between moves, so there are other equilibria."
+        )
+
+
+def _note(row: dict[str, Any]) -> str:
+    notes = [] if row["on_path"] else ["off the path"]
+    if tied := row["tied"]:
+        notes.append(f"tied with {listed(tied) if len(tied) <= 3 else tied[0] + ' and others'}")
+    return "; ".join(notes)
+
+
+def _outcomes(game: TreeGame, details: dict[str, Any], full: bool) -> Iterator[str | Table]:
+    rows, count = details["outcomes"], details["outcome_count"]
+    if rows is None:
+        yield "Chance leads to too many outcomes to list." + (
+            "" if full else " --full tries harder."
+        )
+        return
+    rows = rows if full or count <= _MOST_ROWS else rows[:_SAMPLE]
+    with_plays = any(row["history"] for row in rows)
+    cells = []
+    for row in rows:
+        cells.append([brief(row["probability"]), *map(brief, row["payoffs"].values())])
+        if with_plays:
+            play = ", ".join(abridged(runs(row["history"] or []), 8))
+            cells[-1].append(play or "(several, or long)")
+    yield Table(["Probability", *game.players, *["Play"] * with_plays], cells, "Outcomes")
+    if len(rows) < count:
+        yield f"These are the likeliest {len(rows)} of {count:,} outcomes. --full gives them all."

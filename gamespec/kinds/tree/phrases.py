@@ -1,0 +1,54 @@
+"""Ways of putting moves, states and payoffs into words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from gamespec.kinds.tree.model import State
+from gamespec.language.numbers import Number, show
+
+
+def abridged(items: Sequence[str], most: int) -> list[str]:
+    """The items, or the first and last of them with a count of those in between."""
+    if len(items) <= most:
+        return list(items)
+    tail = most // 4
+    return [*items[: most - tail - 1], f"... {len(items) - most + 1:,} more ...", *items[-tail:]]
+
+
+def round_trip(stops: Sequence[str]) -> str:
+    """'a -> b -> a'."""
+    return " -> ".join(abridged([*stops, stops[0]], 12))
+
+
+def runs(labels: Iterable[str]) -> list[str]:
+    """The labels, with a long run of one written as 'pass x 40'."""
+    words = []
+    for label, run in groupby(labels):
+        length = sum(1 for _ in run)
+        words += [f"{label} x {length:,}"] if length > 3 else [label] * length
+    return words
+
+
+def state_text(state: State) -> str:
+    """'heaps = [3, 4, 5], turn = 0'."""
+    return ", ".join(f"{name} = {_values(value)}" for name, value in state.items())
+
+
+def _values(value: int | Sequence[int]) -> str:
+    if isinstance(value, int):
+        return show(value)
+    return f"[{', '.join(abridged(list(map(show, value)), 100))}]"
+
+
+def brief(number: Number) -> str:
+    """A number for a table or a picture: a fraction only while that is easy to read."""
+    text = show(number)
+    if "/" in text and len(text) > 9:
+        return f"about {show(float(number))}"
+    return text
+
+
+def payoff_text(payoffs: Iterable[Number]) -> str:
+    return ", ".join(map(brief, payoffs))

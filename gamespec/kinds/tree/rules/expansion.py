@@ -1,0 +1,232 @@
+"""Finding every state that the rules reach, a block of states at a time."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gamespec.kinds.tree import limits
+from gamespec.kinds.tree.graph import Entries, Graph, Indices, Loop, put_in_order
+from gamespec.kinds.tree.model import TreeArrays, TreeGame
+from gamespec.kinds.tree.phrases import round_trip, state_text
+from gamespec.kinds.tree.rules.branching import Branches, Branching, Crowded, next_states
+from gamespec.kinds.tree.rules.look_ahead import LookAhead
+from gamespec.kinds.tree.rules.names import Labels, RuleNames
+from gamespec.kinds.tree.rules.reading import Rule, Rules, read_rules
+from gamespec.kinds.tree.rules.rows import Rows
+from gamespec.kinds.tree.rules.states import StateIndex
+from gamespec.kinds.tree.scaling import WrongTotal, to_arrays, wrong_total
+from gamespec.language.draft import Draft
+from gamespec.language.errors import SpecError
+from gamespec.language.formula.number_array import NumberArray
+from gamespec.language.limits import STATES
+from gamespec.language.wording import counted, quoted
+
+# Until the number of states is known, other nodes count back from the end of the list: the last
+# is where a move without `next` leads, and the chance nodes come before it.
+_SUDDEN_END = -1
+_CELLS_IN_A_BLOCK = 2**18
+_NARROW = 1000
+_BYTES_IN_A_MOVE = 12
+_BYTES_IN_A_NODE = 24
+_MOST_MOVES = 2**31 - 2**21
+
+
+def build_from_rules(draft: Draft) -> TreeGame:
+    rules = read_rules(draft)
+    found = _Expansion(rules, draft)
+    found.expand()
+    graph = found.graph()
+    draft.progress(f"putting {counted(len(graph.source), 'move')} in order")
+    try:
+        order = put_in_order(graph)
+        arrays = to_arrays(graph, order, draft)
+    except Loop as loop:
+        raise found.loop_error(graph, loop) from None
+    except WrongTotal as wrong:
+        raise found.total_error(graph, wrong) from None
+    for rule in rules.moves:
+        if rule not in found.used and found.moves:
+            draft.warn(rule.written, f"The move {quoted(rule.written)} is never allowed.")
+    if not found.moves:
+        draft.warn(rules.written["state"], "The game is over in its first state: nobody moves.")
+    names = RuleNames(rules.layout, found.states, found.labels, order.nodes, order.moves)
+    return TreeGame(draft.players, arrays, names)
+
+
+class _Expansion:
+    def __init__(self, rules: Rules, draft: Draft) -> None:
+        self._rules, self._draft = rules, draft
+        self.states = StateIndex(len(rules.start))
+        self.states.add(np.array(rules.start, np.int64)[:, None])
+        self.labels = Labels()
+        self.used: set[Rule] = set()
+        self.moves = 0
+        self._chance_nodes = self._combinations = self._narrow_rounds = self._number_bytes = 0
+        self._movers: list[NDArray[np.int32]] = []
+        self._sources: list[NDArray[np.int32]] = []
+        self._targets: list[NDArray[np.int32]] = []
+        self._node_payoffs: list[Entries] = []
+        self._move_payoffs: list[Entries] = []
+        self._probabilities: list[Entries] = []
+
+    def expand(self) -> None:
+        look_ahead = LookAhead(self._rules)
+        rows_in_a_block = _CELLS_IN_A_BLOCK // min(len(self._rules.start) + 2, 32)
+        done, size = 0, 1
+        while done < self.states.count:
+            block = self.states.block(done, min(done + size, self.states.count))
+            try:
+                branching = Branching(self._rules, block)
+            except Crowded:
+                if block.shape[1] == 1:
+                    raise
+                size = max(1, block.shape[1] // 4)
+                continue
+            self._record(branching, done)
+            done += block.shape[1]
+            size = 1 + rows_in_a_block * block.shape[1] // (block.shape[1] + branching.combinations)
+            if branching.combinations < _NARROW and 0 < self.states.count - done < _NARROW:
+                self._narrow_rounds += 1
+                ahead = look_ahead.beyond(self.states.block(done, self.states.count))
+                if ahead is not None:
+                    self.states.add(ahead)
+            else:
+                look_ahead.forget()
+            self._keep_within_limits()
+            self._draft.progress(f"{self.states.count:,} states and {self.moves:,} moves so far")
+
+    def graph(self) -> Graph:
+        others = [TreeArrays.CHANCE] * self._chance_nodes + [TreeArrays.END]
+        mover = np.concatenate([*self._movers, np.array(others, np.int32)])
+        ends = []
+        for parts in (self._sources, self._targets):
+            ends.append(np.concatenate([*parts, np.zeros(0, np.int32)]))
+            parts.clear()
+            np.add(ends[-1], len(mover), out=ends[-1], where=ends[-1] < 0)
+        return Graph(
+            mover=mover,
+            source=ends[0],
+            target=ends[1],
+            node_payoffs=self._node_payoffs,
+            move_payoffs=self._move_payoffs,
+            probabilities=self._probabilities,
+        )
+
+    def _record(self, branching: Branching, first: int) -> None:
+        states = branching.states
+        self._combinations += branching.combinations
+        deciding = np.zeros(len(states), bool)
+        for move in branching.moves:
+            deciding[move.rows.state] = True
+            self._record_branches(move, first + move.rows.state)
+        movers = np.full(len(states), TreeArrays.END, np.int32)
+        if branching.moves:
+            movers[deciding] = self._players(states.take(np.flatnonzero(deciding)))
+        self._movers.append(movers)
+        if len(ended := np.flatnonzero(~deciding)):
+            self._pay(self._node_payoffs, self._rules.end, states.take(ended), first + ended)
+
+    def _players(self, rows: Rows) -> Indices | int:
+        player, players = self._rules.player, self._rules.players
+        if isinstance(player, int):
+            return player
+        for name in player.variables.difference(rows.layout.cells):
+            rows.named[name] = NumberArray.of(players.index(name))
+        return rows.positions(player, len(players), "the positions in 'players'")
+
+    def _record_branches(self, branches: Branches, sources: Indices) -> None:
+        rule, rows = branches.rule, branches.rows
+        span = slice(self.moves, self.moves + len(rows))
+        self.moves = span.stop
+        self.used.add(rule)
+        self.labels.add(span.start, branches)
+        self._pay(self._move_payoffs, rule, rows, span)
+        if rule.probability is not None:
+            odds = rows.evaluate(rule.probability)
+            if np.any(wrong := (odds.values < 0) | (odds.values > odds.denominator)):
+                raise rows.error(rule.probability, odds, wrong, "a probability lies from 0 to 1")
+            self._keep(self._probabilities, Entries(span, odds))
+        if rule.outcomes:
+            targets = _SUDDEN_END - 1 - self._chance_nodes - np.arange(len(rows), dtype=np.int32)
+            self._chance_nodes += len(rows)
+        elif rule.next is not None:
+            targets = self.states.add(next_states(rule.next, rows))
+        else:
+            targets = np.full(len(rows), _SUDDEN_END, np.int32)
+        self._sources.append(sources.astype(np.int32))
+        self._targets.append(targets)
+        for outcome in branches.outcomes:
+            self._record_branches(outcome, targets[outcome.origin])
+
+    def _pay(self, table: list[Entries], rule: Rule, rows: Rows, where: Indices | slice) -> None:
+        for player, formula in rule.payoffs.items():
+            self._keep(table, Entries(where, rows.evaluate(formula), player))
+
+    def _keep(self, table: list[Entries], entries: Entries) -> None:
+        table.append(entries)
+        if entries.numbers.values.dtype == object:
+            self._number_bytes += sum(
+                100 + (x.numerator.bit_length() + x.denominator.bit_length()) // 8
+                for x in entries.numbers.values.flat
+            )
+
+    def _keep_within_limits(self) -> None:
+        most = self._draft.max_states
+        times = max(1, most / STATES)
+        if self.states.count > most:
+            cause = f"more than {counted(most, 'state')}, which is the limit"
+        elif self._bytes() > limits.STORED_BYTES * times or self.moves > _MOST_MOVES:
+            cause = f"more moves and numbers than fit in the limit of {times:.3g} GB"
+        elif self._combinations > limits.COMBINATIONS * times:
+            cause = f"more than the limit of {limits.COMBINATIONS * times:,.0f} moves to try"
+        elif self._narrow_rounds > limits.NARROW_ROUNDS * times:
+            depth = limits.NARROW_ROUNDS * times
+            cause = f"more than the limit of {depth:,.0f} moves in a row that follow no pattern"
+        else:
+            return
+        raise self._draft.document.key("rules").error(
+            f"This game has {cause}. It was stopped at {self.states.count:,} states and "
+            f"{self.moves:,} moves, on reaching {self._state_text(self.states.count - 1)}. "
+            "If it should have ended sooner, look at 'end' and at each move's 'when'. "
+            f"Otherwise raise the limit, as in --max-states {2 * max(most, STATES)}."
+        )
+
+    def _bytes(self) -> int:
+        row = 8 * len(self._rules.players)
+        node = _BYTES_IN_A_NODE + 2 * row
+        move = _BYTES_IN_A_MOVE + row * bool(self._move_payoffs) + 32 * bool(self._probabilities)
+        held = self.states.bytes + self.labels.bytes + self._rules.layout.large_bytes
+        nodes = self.states.count + self._chance_nodes
+        return held + self._number_bytes + nodes * node + self.moves * move
+
+    def _state_text(self, number: int) -> str:
+        return state_text(self._rules.layout.state(self.states.block(number, number + 1)[:, 0]))
+
+    def loop_error(self, graph: Graph, loop: Loop) -> SpecError:
+        moves = [move for move in loop.moves if graph.source[move] < self.states.count]
+        # Only the ends of a long loop are shown, so the rest need no text.
+        stops = [
+            f"({self._state_text(graph.source.item(move))})" if min(i, len(moves) - i) < 12 else ""
+            for i, move in enumerate(moves)
+        ]
+        last = self.labels.rule(moves[-1]).written
+        error: SpecError = last.error(
+            f"These rules have a loop, so the game might never end: {round_trip(stops)}. The move "
+            f"{quoted(self.labels.label(moves[-1]))} closes it. Rule that move out with 'when', "
+            "or count the turns in the state and end the game after some number."
+        )
+        return error
+
+    def total_error(self, graph: Graph, wrong: WrongTotal) -> SpecError:
+        move = int(np.argmax(graph.target == wrong.node))
+        error: SpecError = (
+            self.labels.rule(move)
+            .outcomes[0]
+            .written["probability"]
+            .error(
+                f"In the state {self._state_text(graph.source.item(move))}, the probabilities of the "
+                f"outcomes of {quoted(self.labels.label(move))} {wrong_total(wrong.total)}"
+            )
+        )
+        return error

@@ -1,0 +1,101 @@
+"""Labels and states of a game given by rules, worked out only for those that are asked for."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from gamespec.kinds.tree.graph import Indices
+from gamespec.kinds.tree.model import State
+from gamespec.kinds.tree.phrases import state_text
+from gamespec.kinds.tree.rules.branching import Branches
+from gamespec.kinds.tree.rules.reading import For, Rule
+from gamespec.kinds.tree.rules.rows import number_at
+from gamespec.kinds.tree.rules.states import Layout, StateIndex, narrowest
+from gamespec.language.formula.number_array import NumberArray
+from gamespec.language.numbers import Number, exact_text, show
+
+
+class Labels:
+    """Of the moves in the order in which they were found."""
+
+    def __init__(self) -> None:
+        self.bytes = 0
+        self._starts: list[int] = []
+        self._groups: list[tuple[Rule, list[NumberArray]]] = []
+
+    def add(self, start: int, branches: Branches) -> None:
+        columns = []
+        for loop in branches.rule.loops:
+            numbers = branches.rows.named[loop.name]
+            if numbers.in_machine_integers:
+                packed = numbers.values.astype(narrowest(numbers.values))
+                numbers = NumberArray(packed, numbers.denominator)
+            columns.append(numbers)
+            self.bytes += numbers.values.nbytes * (8 if numbers.values.dtype == object else 1)
+        self._starts.append(start)
+        self._groups.append((branches.rule, columns))
+
+    def rule(self, move: int) -> Rule:
+        return self._groups[bisect_right(self._starts, move) - 1][0]
+
+    def label(self, move: int) -> str:
+        group = bisect_right(self._starts, move) - 1
+        rule, columns = self._groups[group]
+        words = [
+            (loop.name, _value_text(loop, number_at(numbers, move - self._starts[group])))
+            for loop, numbers in zip(rule.loops, columns, strict=True)
+        ]
+        if rule.name is None:
+            return " ".join(f"{name} {value}" for name, value in words)
+        return " ".join([rule.name, *(value for _, value in words)])
+
+
+def _value_text(loop: For, value: Number) -> str:
+    if isinstance(value, float):
+        return show(value, 12)
+    if loop.decimal and isinstance(value, Fraction):
+        decimal = Decimal(value.numerator) / value.denominator
+        if decimal == value:
+            return format(decimal, "f")
+    return exact_text(value)
+
+
+@dataclass(frozen=True, eq=False)
+class RuleNames:
+    _layout: Layout
+    _states: StateIndex
+    _labels: Labels
+    _nodes: Indices
+    _moves: Indices
+
+    def label(self, move: int) -> str:
+        return self._labels.label(self._moves.item(move))
+
+    def name(self, node: int) -> str | None:
+        state = self.state(node)
+        return None if state is None else state_text(state)
+
+    def state(self, node: int) -> State | None:
+        number = self._nodes.item(node)
+        if number >= self._states.count:
+            return None
+        return self._layout.state(self._states.block(number, number + 1)[:, 0])
+
+    def find(self, place: str | State) -> int:
+        if isinstance(place, str):
+            raise ValueError("This game is given by rules, so it has states, not named nodes.")
+        cells = self._layout.cells_of(place)
+        number = None if cells is None else self._states.find(cells)
+        if number is None:
+            raise ValueError(f"The game never reaches the state {dict(place)}.")
+        return int(self._node_of_state[number])
+
+    @cached_property
+    def _node_of_state(self) -> Indices:
+        return np.argsort(self._nodes)

@@ -1,0 +1,60 @@
+"""The spec that `gamespec new` writes, and random ones for testing solvers."""
+
+from __future__ import annotations
+
+from random import Random
+from typing import Any
+
+TEMPLATE = """\
+kind: tree                        # players move in turn, and see all earlier moves
+name: Lending to a friend
+players: [Lender, Borrower]       # lists of payoffs follow this order
+parameters:                       # change one with --set, as in --set fine=1
+  fine: {value: 4, min: 0, max: 8, step: 1}
+root:
+  player: Lender
+  moves:                          # each move leads to payoffs, or to another node
+    Refuse: [0, 0]
+    Lend:
+      player: Borrower
+      moves:
+        Repay: [1, 2]
+        Default:
+          chance: {Caught: 1/2, Unseen: 1/2}      # in place of a player
+          moves:
+            Caught: [0, 3 - fine]                 # any number may be a formula
+            Unseen: [-2, 3]
+"""
+
+
+def random_spec(random: Random) -> dict[str, Any]:
+    """A small tree with ties, chance, payoffs on the way and shared nodes."""
+    players = [f"P{i + 1}" for i in range(random.randint(1, 3))]
+    nodes: dict[str, Any] = {}
+
+    def payoffs() -> list[str]:
+        return [f"{random.randint(-2, 3)}/{random.choice([1, 1, 1, 2])}" for _ in players]
+
+    def node(depth: int) -> Any:
+        roll = random.random()
+        if depth == 0 or (depth < 3 and roll < 0.25):
+            return payoffs()
+        if depth < 3 and nodes and roll < 0.45:
+            return {"goto": random.choice(list(nodes)), "payoffs": payoffs()}
+        moves = {label: node(depth - 1) for label in "abc"[: random.randint(2, 3)]}
+        made: dict[str, Any] = {"moves": moves}
+        if random.random() < 0.25:
+            weights = [random.randint(i == 0, 3) for i in range(len(moves))]
+            odds = (f"{weight}/{sum(weights)}" for weight in weights)
+            made["chance"] = dict(zip(moves, odds, strict=True))
+        else:
+            made["player"] = random.choice(players)
+        if random.random() < 0.2:
+            made["payoffs"] = payoffs()
+        if depth == 1 and random.random() < 0.3:
+            nodes[name := f"n{len(nodes)}"] = made
+            return {"goto": name}
+        return made
+
+    root = node(3)
+    return {"kind": "tree", "players": players, "root": root, "nodes": nodes}

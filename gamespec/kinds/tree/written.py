@@ -1,0 +1,285 @@
+"""Building a game that is written out under `root` and `nodes`."""
+
+from __future__ import annotations
+
+import math
+import operator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from gamespec.kinds.tree import limits
+from gamespec.kinds.tree.graph import Entries, Graph, Indices, Loop, put_in_order
+from gamespec.kinds.tree.model import State, TreeArrays, TreeGame
+from gamespec.kinds.tree.phrases import round_trip
+from gamespec.kinds.tree.scaling import misses_one, to_arrays, wrong_total
+from gamespec.language.draft import Draft
+from gamespec.language.errors import SpecError
+from gamespec.language.formula.number_array import NumberArray
+from gamespec.language.nodes import Map, Seq, Text
+from gamespec.language.numbers import Number, Undefined, show, tidy
+from gamespec.language.wording import listed, nearest, quoted, unknown
+
+# A node that is no goto, and the payoffs (if any) of the gotos that lead to it.
+Arrival = tuple[Any, list[Number] | None]
+
+_MOST_WARNINGS = 10
+_LOOP = "This is a loop, so the game might never end: {}."
+
+
+def build_written(draft: Draft) -> TreeGame:
+    reading = _Reading(draft)
+    opening = None
+    with draft.mistakes:
+        root, opening = reading.follow(draft.document["root"])
+        reading.number_of(root)
+    reading.read_pending()
+    graph = reading.graph(opening)
+    reading.read_unused()
+    if not len(graph.mover):
+        raise draft.mistakes.error()
+    try:
+        order = put_in_order(graph)
+    except Loop as loop:
+        raise reading.loop_error(graph, loop) from None
+    draft.mistakes.stop_if_any()
+    named = reading.names()
+    names = {new: named[old] for new, old in enumerate(order.nodes.tolist()) if old in named}
+    labels = _WrittenNames([str(label) for label in reading.labels], order.moves, names)
+    return TreeGame(draft.players, to_arrays(graph, order, draft), labels)
+
+
+@dataclass(frozen=True)
+class _WrittenNames:
+    _labels: list[str]
+    _moves: Indices
+    _names: dict[int, list[str]]
+    """A node has several names where one is a goto to another."""
+
+    def label(self, move: int) -> str:
+        return self._labels[self._moves.item(move)]
+
+    def name(self, node: int) -> str | None:
+        return self._names[node][0] if node in self._names else None
+
+    def state(self, node: int) -> None:
+        return None
+
+    def find(self, place: str | State) -> int:
+        if not isinstance(place, str):
+            raise ValueError("This game is written out, so it has no states. Give the moves made.")
+        for node, names in self._names.items():
+            if place in names:
+                return node
+        raise ValueError(unknown("node", place, (names[0] for names in self._names.values())))
+
+
+class _Reading:
+    """Numbers the nodes as it meets them. One that is met again keeps its number."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        named = draft.document.get("nodes")
+        self._named = named if isinstance(named, Map) else Map()
+        self._arrivals: dict[int, Arrival] = {}
+        self._numbers: dict[int, int] = {}
+        self._written: list[Any] = []
+        self._movers: list[int] = []
+        self._node_payoffs: dict[int, list[Number]] = {}
+        self._move_payoffs: dict[int, list[Number]] = {}
+        self._probabilities: dict[int, Number] = {}
+        self._sources: list[int] = []
+        self._targets: list[int] = []
+        self.labels: list[Text] = []
+
+    def number_of(self, node: Any) -> int:
+        number = self._numbers.setdefault(id(node), len(self._written))
+        if number == len(self._written):
+            self._written.append(node)
+        return number
+
+    def follow(self, node: Any) -> Arrival:
+        """Through any gotos, to the node at which the game goes on."""
+        gotos: dict[int, Map] = {}
+        while isinstance(node, Map) and "goto" in node and id(node) not in self._arrivals:
+            name = node["goto"]
+            if id(node) in gotos:
+                names = [each["goto"] for each in gotos.values()][list(gotos).index(id(node)) :]
+                raise name.error(_LOOP.format(round_trip([quoted(each) for each in names])))
+            gotos[id(node)] = node
+            if name not in self._named:
+                hint = "" if self._named else " Named nodes stand under the key 'nodes'."
+                raise name.error(unknown("node", name, self._named) + hint)
+            node = self._named[name]
+        node, collected = self._arrivals.get(id(node), (node, None))
+        for key, goto in reversed(gotos.items()):
+            if "payoffs" in goto:
+                collected = _added(self._payoffs(goto["payoffs"]), collected, goto)
+            self._arrivals[key] = node, collected
+        return node, collected
+
+    def read_pending(self) -> None:
+        players, mistakes = len(self._draft.players), self._draft.mistakes
+        while (number := len(self._movers)) < len(self._written):
+            self._movers.append(TreeArrays.END)
+            node = self._written[number]
+            with mistakes:
+                if isinstance(node, Seq):
+                    self._node_payoffs[number] = self._payoffs(node)
+                elif isinstance(node, Map):
+                    self._read_node(number, node)
+            moves = len(self.labels)
+            if moves > limits.WRITTEN_MOVES or (moves + number) * players > limits.WRITTEN_PAYOFFS:
+                raise node.error(
+                    f"A game that is written out may have {limits.WRITTEN_MOVES:,} moves, and "
+                    f"{limits.WRITTEN_PAYOFFS:,} payoffs (one for each player at each node and "
+                    "move). This one has more. Give it by `rules`."
+                )
+
+    def read_unused(self) -> None:
+        """They are no part of the game, but their mistakes count."""
+        unused = [
+            (name, node)
+            for name, node in self._named.entries()
+            if id(node) not in self._numbers and id(node) not in self._arrivals
+        ]
+        for name, _ in unused[:_MOST_WARNINGS]:
+            self._draft.warn(name, f"The node {quoted(name)} is never reached.")
+        if more := len(unused[_MOST_WARNINGS:]):
+            self._draft.warnings.append(f"{more:,} more named nodes are never reached.")
+        for _, node in unused:
+            with self._draft.mistakes:
+                self.number_of(self.follow(node)[0])
+        self.read_pending()
+
+    def graph(self, opening: list[Number] | None) -> Graph:
+        if opening is not None:
+            self._node_payoffs[0] = _added(opening, self._node_payoffs.get(0), self._written[0])
+        odds = self._probabilities
+        exact = {move: p for move, p in odds.items() if not isinstance(p, float)}
+        rounded = {move: p for move, p in odds.items() if move not in exact}
+        return Graph(
+            mover=np.array(self._movers, np.int32),
+            source=np.array(self._sources, np.int32),
+            target=np.array(self._targets, np.int32),
+            node_payoffs=_entries(self._node_payoffs),
+            move_payoffs=_entries(self._move_payoffs),
+            probabilities=[
+                Entries(np.array(list(each)), NumberArray.of(list(each.values())))
+                for each in (exact, rounded)
+                if each
+            ],
+        )
+
+    def names(self) -> dict[int, list[str]]:
+        found: dict[int, list[str]] = {}
+        for name, node in sorted(self._named.items(), key=lambda x: id(x[1]) in self._arrivals):
+            node = self._arrivals.get(id(node), (node,))[0]
+            if id(node) in self._numbers:
+                found.setdefault(self._numbers[id(node)], []).append(str(name))
+        return found
+
+    def loop_error(self, graph: Graph, loop: Loop) -> SpecError:
+        names = self.names()
+        stops = []
+        for move in loop.moves:
+            stops += [quoted(name) for name in names.get(graph.source.item(move), [])[:1]]
+            stops.append(f"move {quoted(self.labels[move])}")
+        return self.labels[loop.moves[-1]].error(_LOOP.format(round_trip(stops)))
+
+    def _read_node(self, number: int, node: Map) -> None:
+        draft = self._draft
+        if "payoffs" in node:
+            with draft.mistakes:
+                self._node_payoffs[number] = self._payoffs(node["payoffs"])
+        if "moves" not in node:
+            for key in ("player", "chance"):
+                if key in node:
+                    raise node.key(key).error(f"A node with {quoted(key)} needs 'moves' as well.")
+            return
+        odds: dict[str, Number] = {}
+        with draft.mistakes:
+            if "player" in node:
+                self._movers[number] = self._player(node["player"])
+            elif "chance" in node:
+                self._movers[number] = TreeArrays.CHANCE
+                odds = self._odds(node["chance"], node["moves"])
+            else:
+                raise node.key("moves").error("Say who moves here, with 'player' or 'chance'.")
+        for label, after in node["moves"].entries():
+            with draft.mistakes:
+                after, collected = self.follow(after)
+                if collected is not None:
+                    self._move_payoffs[len(self.labels)] = collected
+                if odds:
+                    self._probabilities[len(self.labels)] = odds[label]
+                self._sources.append(number)
+                self._targets.append(self.number_of(after))
+                self.labels.append(label)
+
+    def _player(self, name: Text) -> int:
+        if name.lower() in ("chance", "nature") and name not in self._draft.players:
+            raise name.error(
+                f"There is no player {quoted(name)}. For a chance move, write the probabilities "
+                "in place of 'player', as in chance: {Heads: 1/2, Tails: 1/2}."
+            )
+        return self._draft.player(name)
+
+    def _payoffs(self, node: Seq | Map) -> list[Number]:
+        payoffs: list[Number] = []
+        for entry in self._draft.payoffs(node):
+            payoffs.append(0)
+            if isinstance(entry, Text):
+                with self._draft.mistakes:
+                    payoffs[-1] = self._draft.number(entry)
+        return payoffs
+
+    def _odds(self, chance: Text | Map, moves: Map) -> dict[str, Number]:
+        if isinstance(chance, Text):
+            if chance != "uniform":
+                raise chance.error(
+                    f"'chance' must be uniform, or give each move's probability as in "
+                    f"{{Heads: 1/2, Tails: 1/2}}, but it is {quoted(chance)}."
+                )
+            return dict.fromkeys(moves, tidy(Fraction(1, len(moves))))
+        odds: dict[str, Number] = {}
+        for label, text in chance.entries():
+            with self._draft.mistakes:
+                if label not in moves:
+                    raise label.error(unknown("move", label, moves))
+                if (probability := self._draft.number(text)) < 0:
+                    raise text.error(f"A probability cannot be negative: {show(probability)}.")
+                odds[label] = probability
+        strays = [label for label in chance if label not in moves]
+        if missing := [m for m in moves if m not in chance and not nearest(m, strays)]:
+            raise chance.error(f"There is no probability for {listed(map(quoted, missing))}.")
+        if len(odds) < max(len(chance), len(moves)):
+            return {}
+        if misses_one(total := _total(list(odds.values()))):
+            raise chance.error(f"The probabilities here {wrong_total(total)}")
+        return odds
+
+
+def _total(numbers: list[Number]) -> Number:
+    total: Number = 0
+    try:
+        for number in numbers:
+            total = tidy(total + number)
+    except Undefined:  # Too many digits.
+        return math.fsum(NumberArray.of(numbers).floats())
+    return total
+
+
+def _added(payoffs: list[Number], more: list[Number] | None, node: Map) -> list[Number]:
+    try:
+        return payoffs if more is None else list(map(tidy, map(operator.add, payoffs, more)))
+    except (Undefined, OverflowError) as reason:
+        raise node.error(f"These payoffs cannot be added to those that follow: {reason}.") from None
+
+
+def _entries(payoffs: dict[int, list[Number]]) -> list[Entries]:
+    rows = np.array(list(payoffs), np.int32)
+    columns = enumerate(zip(*payoffs.values(), strict=True))
+    return [Entries(rows, NumberArray.of(column), player) for player, column in columns]
