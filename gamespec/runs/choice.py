@@ -43,6 +43,8 @@ def attempts(
         reasons = kind.default_solvers(game)
     else:
         reasons = {n: "" for n, s in sorted(registry.solvers.items()) if kind.name in s.kinds}
+    # A broken plugin is worth an error only if it leaves nothing to try.
+    reasons = {n: reason for n, reason in reasons.items() if n in registry.solvers} or reasons
     found = []
     for default, reason in reasons.items():
         solver = _solver(Text(default).at(document.source, None), kind.name, registry)

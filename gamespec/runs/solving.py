@@ -91,6 +91,7 @@ def _blank(spec: Spec, built: Built) -> Result:
         players=built.players,
         parameters=built.parameters,
         warnings=built.warnings,
+        _description=str(spec._document.get("description", "")),
         _kind=spec._kind,
         _game=built.game,
     )

@@ -1,0 +1,54 @@
+"""`gamespec new`."""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+
+import click
+
+from gamespec.cli.flags import with_plugins
+from gamespec.cli.new_files import write_new
+from gamespec.cli.new_plugin import write_plugin
+from gamespec.cli.schema import schema_text
+from gamespec.language.wording import printable, unknown
+from gamespec.plugin.registry import PluginFile, registry_with
+from gamespec.runs.spec import KIND_SYNONYMS
+
+_SCHEMA_FILE = "gamespec.schema.json"
+
+
+@click.command("new")
+@click.argument("kind")
+@click.argument("file", type=click.Path(path_type=Path))
+@with_plugins
+def command(kind: str, file: Path, plugins: tuple[PluginFile, ...]) -> None:
+    """Write a small spec to start from, or a plugin.
+
+    \b
+    gamespec new tree game.yaml                    players move in turn, by named moves
+    gamespec new sequential-continuous game.yaml   players choose numbers in turn
+    gamespec new simultaneous-timing game.yaml     players choose when to act
+    gamespec new normal-form game.yaml             a table of payoffs
+    gamespec new plugin my-solver                  a Python package with a solver
+
+    Nothing is ever overwritten.
+    """
+    registry = registry_with(plugins)
+    if kind == "plugin":
+        write_plugin(file, registry)
+        return
+    templates = {name: each.template for name, each in registry.kinds.items() if each.template}
+    if kind not in templates:
+        message = unknown("template for the kind", kind, [*templates, "plugin"], KIND_SYNONYMS)
+        raise click.UsageError(printable(message))
+    if not file.suffix and not file.exists():
+        file = file.with_suffix(".yaml")
+    text = f"# yaml-language-server: $schema=./{_SCHEMA_FILE}\n{templates[kind]}"
+    files = {file: text.encode()}
+    if not (schema := file.parent / _SCHEMA_FILE).exists():
+        files[schema] = schema_text(registry).encode()
+    write_new(files)
+    also = f", and {_SCHEMA_FILE} for your editor's help" if schema in files else ""
+    click.echo(printable(f"Wrote {file}{also}."))
+    click.echo(printable(f"Edit it, then run: gamespec solve {shlex.quote(str(file))}"))

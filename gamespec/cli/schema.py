@@ -1,0 +1,26 @@
+"""`gamespec schema`."""
+
+from __future__ import annotations
+
+import json
+
+import click
+
+from gamespec.cli.flags import with_plugins
+from gamespec.language.schemas import editor_schema
+from gamespec.plugin.registry import PluginFile, Registry, registry_with
+
+
+def schema_text(registry: Registry) -> str:
+    schemas = {name: kind.schema for name, kind in registry.kinds.items()}
+    return json.dumps(editor_schema(schemas), indent=2) + "\n"
+
+
+@click.command("schema")
+@with_plugins
+def command(plugins: tuple[PluginFile, ...]) -> None:
+    """Print the JSON Schema of specs, for an editor.
+
+    It is self-contained, and covers every installed kind of game.
+    """
+    click.echo(schema_text(registry_with(plugins)), nl=False)
