@@ -6,10 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from gamespec.kinds.tree.check import decision_count
 from gamespec.kinds.tree.decisions import place_text
 from gamespec.kinds.tree.model import TreeArrays, TreeGame
 from gamespec.kinds.tree.phrases import abridged, brief, runs
+from gamespec.kinds.tree.profile import Profile
 from gamespec.language.wording import counted, listed
 from gamespec.plugin.interface import Equilibrium, Table
 
@@ -39,6 +42,7 @@ def describe(game: TreeGame, equilibrium: Equilibrium) -> list[str | Table]:
     by_chance = equilibrium.policy._profile.meets_chance
     return [
         _path(details, by_chance, full),
+        *(() if by_chance else _sums(equilibrium.policy._profile, full)),
         *_strategy(details, full),
         *(_outcomes(game, details, full) if by_chance else ()),
     ]
@@ -55,6 +59,22 @@ def _path(details: dict[str, Any], by_chance: bool, full: bool) -> str:
     words = runs(path) if full else abridged(runs(path), _LONGEST_PATH)
     ending = "; then chance moves" if by_chance else ""
     return f"Path ({counted(len(path), 'move')}): {', '.join(words)}{ending}."
+
+
+def _sums(profile: Profile, full: bool) -> Iterator[str]:
+    """For each player who collects payoffs at several places on the path, what these are."""
+    arrays, players = profile.arrays, profile.game.players
+    if len(players) > _MOVES_IN_A_SENTENCE:
+        return
+    visits = [profile.root, *arrays.successor[profile.path].tolist()]
+    for column, player in enumerate(players):
+        paid = np.zeros(2 * len(visits) - 1, arrays.node_payoffs.dtype)
+        paid[::2] = arrays.node_payoffs[visits, column]
+        paid[1::2] = arrays.move_payoffs[profile.path, column]
+        terms = paid[paid != 0].tolist()
+        if len(terms) > 1 and (full or len(terms) <= _LONGEST_PATH):
+            total = " + ".join(brief(arrays.number(term)) for term in terms)
+            yield f"On the way, {player} collects {total.replace('+ -', '- ')}."
 
 
 def _strategy(details: dict[str, Any], full: bool) -> Iterator[str | Table]:

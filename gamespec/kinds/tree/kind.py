@@ -40,6 +40,8 @@ def gamespec_kinds() -> list[Kind]:
             size=_lazily("describe", "size"),
             default_solvers=lambda game: {"backward-induction": ""},
             template=TEMPLATE,
+            draw=_lazily("picture.draw", "draw"),
+            exports={".tex": _lazily("picture.tikz", "tikz")},
             random_spec=random_spec,
         )
     ]

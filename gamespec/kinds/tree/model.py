@@ -82,7 +82,7 @@ class TreeArrays:
 
     def number(self, scaled: Any) -> Number:
         """The payoff that a scaled one stands for."""
-        return _ratio(int(scaled), self.scale) if self.exact else float(scaled)
+        return ratio(int(scaled), self.scale) if self.exact else float(scaled)
 
 
 class Names(Protocol):
@@ -124,7 +124,7 @@ class TreeGame:
         moves = tuple(
             TreeMove(
                 self._names.label(move),
-                _ratio(weight, total) if mover == arrays.CHANCE else None,
+                ratio(weight, total) if mover == arrays.CHANCE else None,
                 self._payoffs(arrays.move_payoffs[move]),
                 arrays.successor.item(move),
             )
@@ -169,7 +169,7 @@ class TreePolicy:
     """For play that differs between two visits to one node. The game starts in the last."""
 
 
-def _ratio(top: Any, bottom: Any) -> Number:
+def ratio(top: Any, bottom: Any) -> Number:
     if isinstance(top, float):
         return float(top / bottom)
     return Fraction(top, bottom) if top % bottom else int(top // bottom)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from itertools import groupby
 
 from gamespec.kinds.tree.model import State
-from gamespec.language.numbers import Number, show
+from gamespec.language.numbers import Number, show, to_float
 
 
 def abridged(items: Sequence[str], most: int) -> list[str]:
@@ -46,7 +47,8 @@ def brief(number: Number) -> str:
     """A number for a table or a picture: a fraction only while that is easy to read."""
     text = show(number)
     if "/" in text and len(text) > 9:
-        return f"about {show(float(number))}"
+        decimal = f"{to_float(number):.9g}"
+        return decimal if Fraction(decimal) == number else f"about {show(to_float(number))}"
     return text
 
 
