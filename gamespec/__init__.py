@@ -9,7 +9,19 @@ from gamespec.language.errors import SpecError
 from gamespec.output.result import Result
 from gamespec.plugin.registry import register
 from gamespec.runs.api import load, solve
+from gamespec.runs.many import solve_many, sweep
 from gamespec.runs.spec import Spec
 
 __version__ = "0.1.0"
-__all__ = ["Result", "Spec", "SpecError", "__version__", "explore", "load", "register", "solve"]
+__all__ = [
+    "Result",
+    "Spec",
+    "SpecError",
+    "__version__",
+    "explore",
+    "load",
+    "register",
+    "solve",
+    "solve_many",
+    "sweep",
+]

@@ -30,7 +30,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> None:
-        from gamespec.cli.terminal import style
+        from gamespec.cli.terminal import echo, style
         from gamespec.language.errors import SpecError
 
         for stream in (sys.stdout, sys.stderr):
@@ -40,7 +40,7 @@ class _Commands(click.Group):
             super().invoke(ctx)
         except SpecError as error:
             for problem in error.errors:
-                click.echo(f"{style('Error:', 'error')} {problem}", err=True)
+                echo(f"{style('Error:', 'error')} {problem}", err=True)
             ctx.exit(1)
 
 

@@ -7,7 +7,7 @@ import sys
 import click
 
 from gamespec.cli.flags import with_settings
-from gamespec.cli.terminal import progress_line, style
+from gamespec.cli.terminal import echo, progress_line, style
 from gamespec.language.errors import SpecError
 from gamespec.language.formula.steps import NumberList
 from gamespec.language.numbers import Number, show
@@ -33,11 +33,11 @@ def command(paths: tuple[str, ...], settings: Settings) -> None:
         try:
             lines = _understood(file, settings)
         except SpecError as error:
-            click.echo(render(unsolved(None, file, error), style))
+            echo(render(unsolved(None, file, error), style))
             faultless = False
         else:
-            click.echo(f"{printable(file)}: {style('no mistakes found', 'solved')}")
-            click.echo("\n".join(f"  {printable(line)}" for line in lines))
+            echo(f"{printable(file)}: {style('no mistakes found', 'solved')}")
+            echo("\n".join(f"  {printable(line)}" for line in lines))
     sys.exit(0 if faultless else 1)
 
 

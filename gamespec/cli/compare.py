@@ -10,7 +10,7 @@ from dataclasses import replace
 import click
 
 from gamespec.cli.flags import with_settings
-from gamespec.cli.terminal import progress_line, style
+from gamespec.cli.terminal import echo, progress_line, style
 from gamespec.language.errors import SpecError
 from gamespec.language.numbers import show
 from gamespec.language.wording import printable
@@ -53,14 +53,12 @@ def command(path: str, settings: Settings) -> None:
         if result.interrupted:
             notes.append(f"{name} was interrupted.")
             break
-    click.echo(style(printable(spec.name or path), "title"))
-    click.echo(
-        "\n".join(table_lines(Table(["Solver", "Status", *players, "Regret", "Time"], rows)))
-    )
+    echo(style(printable(spec.name or path), "title"))
+    echo("\n".join(table_lines(Table(["Solver", "Status", *players, "Regret", "Time"], rows))))
     if len(built.players) > len(players):
         notes.insert(0, f"The payoffs of the first {len(players)} players are shown.")
     for note in notes:
-        click.echo(printable(note))
+        echo(printable(note))
     sys.exit(0 if "solved" in statuses else 3 if "approximate" in statuses else 1)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from gamespec.cli.new_files import write_new
+from gamespec.cli.terminal import echo
 from gamespec.language.wording import counted, printable, unknown
 from gamespec.output.text import table_lines
 from gamespec.plugin.interface import Table
@@ -27,8 +28,8 @@ def command(name: str | None, folder: Path) -> None:
     if name is None:
         specs = {stem: as_spec(path, allow_outside_files=False) for stem, path in paths.items()}
         rows = sorted([spec.kind, stem, spec.name or ""] for stem, spec in specs.items())
-        click.echo("\n".join(table_lines(Table(["Kind", "Name", "Game"], rows))))
-        click.echo("\nCopy one with: gamespec examples NAME")
+        echo("\n".join(table_lines(Table(["Kind", "Name", "Game"], rows))))
+        echo("\nCopy one with: gamespec examples NAME")
         return
     name = name.removesuffix(".yaml")
     if name != "all" and name not in paths:
@@ -43,4 +44,4 @@ def command(name: str | None, folder: Path) -> None:
                 files[folder / data] = content
     write_new(files)
     written = ", ".join(map(str, files)) if len(chosen) == 1 else counted(len(files), "file")
-    click.echo(printable(f"Wrote {written}."))
+    echo(printable(f"Wrote {written}."))

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from gamespec.cli.terminal import echo
 from gamespec.language import limits
 from gamespec.language.wording import printable
 from gamespec.plugin.registry import PluginFile, registry_with
@@ -32,7 +33,7 @@ def _plugin_files(ctx: click.Context, flag: click.Parameter, names: Any) -> tupl
     files = tuple(PluginFile(name, Path(name).read_bytes()) for name in names)
     for provider, fault in registry_with(files).faults:
         if provider.plugin in names:
-            click.echo(printable(f"Warning: the plugin {provider.plugin}: {fault}"), err=True)
+            echo(printable(f"Warning: the plugin {provider.plugin}: {fault}"), err=True)
     return files
 
 

@@ -11,6 +11,7 @@ from gamespec.cli.flags import with_plugins
 from gamespec.cli.new_files import write_new
 from gamespec.cli.new_plugin import write_plugin
 from gamespec.cli.schema import schema_text
+from gamespec.cli.terminal import echo
 from gamespec.language.wording import printable, unknown
 from gamespec.plugin.registry import PluginFile, registry_with
 from gamespec.runs.spec import KIND_SYNONYMS
@@ -50,5 +51,5 @@ def command(kind: str, file: Path, plugins: tuple[PluginFile, ...]) -> None:
         files[schema] = schema_text(registry).encode()
     write_new(files)
     also = f", and {_SCHEMA_FILE} for your editor's help" if schema in files else ""
-    click.echo(printable(f"Wrote {file}{also}."))
-    click.echo(printable(f"Edit it, then run: gamespec solve {shlex.quote(str(file))}"))
+    echo(printable(f"Wrote {file}{also}."))
+    echo(printable(f"Edit it, then run: gamespec solve {shlex.quote(str(file))}"))

@@ -10,6 +10,7 @@ from string import Template
 import click
 
 from gamespec.cli.new_files import write_new
+from gamespec.cli.terminal import echo
 from gamespec.language.wording import printable, quoted
 from gamespec.plugin.registry import Registry
 
@@ -41,5 +42,5 @@ def write_plugin(folder: Path, registry: Registry) -> None:
         files[parent / file] = template.substitute(name=name, module=module).encode()
     write_new(files)
     path = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
-    click.echo(printable(f"Wrote the solver {name} in {folder}."))
-    click.echo(printable(f"Install it with: python -m pip install -e {path}"))
+    echo(printable(f"Wrote the solver {name} in {folder}."))
+    echo(printable(f"Install it with: python -m pip install -e {path}"))

@@ -7,6 +7,7 @@ import json
 import click
 
 from gamespec.cli.flags import with_plugins
+from gamespec.cli.terminal import echo
 from gamespec.language.schemas import editor_schema
 from gamespec.plugin.registry import PluginFile, Registry, registry_with
 
@@ -23,4 +24,4 @@ def command(plugins: tuple[PluginFile, ...]) -> None:
 
     It is self-contained, and covers every installed kind of game.
     """
-    click.echo(schema_text(registry_with(plugins)), nl=False)
+    echo(schema_text(registry_with(plugins)), nl=False)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import click
 
 from gamespec.cli.flags import with_plugins
-from gamespec.cli.terminal import style
+from gamespec.cli.terminal import echo, style
 from gamespec.language.wording import printable
 from gamespec.plugin.interface import Solver
 from gamespec.plugin.registry import PluginFile, Provider, registry_with
@@ -21,13 +21,13 @@ def command(plugins: tuple[PluginFile, ...]) -> None:
     registry = registry_with(plugins)
     for name, solver in sorted(registry.solvers.items()):
         package = _package(registry.provider_of(solver))
-        click.echo(f"{style(printable(name), 'title')} {printable(package)}")
+        echo(f"{style(printable(name), 'title')} {printable(package)}")
         for line in _about(solver):
-            click.echo(f"  {printable(line)}")
-        click.echo()
+            echo(f"  {printable(line)}")
+        echo()
     for provider, fault in registry.faults:
         line = f"{provider.plugin} {_package(provider)}: {fault}"
-        click.echo(f"{style('Broken plugin', 'error')} {printable(line)}")
+        echo(f"{style('Broken plugin', 'error')} {printable(line)}")
 
 
 def _package(provider: Provider) -> str:

@@ -19,8 +19,13 @@ _QUIET_SECONDS = 0.5
 _REDRAW_SECONDS = 0.1
 
 
+def echo(text: str = "", *, nl: bool = True, err: bool = False) -> None:
+    """Left to itself, click would write UTF-8 to a terminal that takes only ASCII."""
+    click.echo(text, sys.stderr if err else sys.stdout, nl=nl)
+
+
 def style(text: str, role: str) -> str:
-    """click.echo takes the colour out again where the output is piped."""
+    """`echo` takes the colour out again where the output is piped."""
     if os.environ.get("NO_COLOR"):
         return text
     return click.style(text, fg=_COLOURS.get(role), bold=role in ("title", "error"))
@@ -28,7 +33,10 @@ def style(text: str, role: str) -> str:
 
 @contextmanager
 def progress_line() -> Iterator[Progress]:
-    """One line on standard error, which appears once work takes a while and is erased after."""
+    """One line on standard error, which appears once work takes a while and is erased after.
+
+    An empty line erases it at once, to make way for other output.
+    """
     if not sys.stderr.isatty():
         yield no_progress
         return
@@ -37,13 +45,16 @@ def progress_line() -> Iterator[Progress]:
 
     def progress(line: str) -> None:
         nonlocal due, shown
-        if time.monotonic() >= due:
+        if not line:
+            if shown:
+                echo("\r\x1b[K", nl=False, err=True)
+            shown = False
+        elif time.monotonic() >= due:
             due, shown = time.monotonic() + _REDRAW_SECONDS, True
             width = shutil.get_terminal_size().columns - 1
-            click.echo(f"\r{printable(line)[:width]}\x1b[K", nl=False, err=True)
+            echo(f"\r{printable(line)[:width]}\x1b[K", nl=False, err=True)
 
     try:
         yield progress
     finally:
-        if shown:
-            click.echo("\r\x1b[K", nl=False, err=True)
+        progress("")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 
 from gamespec.language import limits
-from gamespec.language.errors import Mistakes
+from gamespec.language.errors import Mistakes, SpecError
 from gamespec.language.files import DataFiles
 from gamespec.language.formula.formula import Formula
 from gamespec.language.formula.scope import Scope
@@ -134,6 +134,8 @@ class Draft:
                 self.warn(key, f"The parameter {quoted(key)} is never used.")
 
     def _read_players(self, node: Seq | Text) -> tuple[str, ...]:
+        if self.mistakes.has_one_at(node.problem("")):
+            raise SpecError  # Without the players, all else would seem wrong too.
         count = len(node) if isinstance(node, Seq) else self.whole_number(node)
         if not 1 <= count <= limits.PLAYERS:
             raise node.error(f"A game has 1 to {limits.PLAYERS:,} players, not {show(count)}.")

@@ -64,6 +64,10 @@ class SpecError(Exception):
         return "\n".join(map(str, self.errors))
 
 
+def _place(problem: Problem) -> object:
+    return (problem.file, problem.line, problem.column) if problem.line else problem.message
+
+
 class Mistakes:
     """Gathers mistakes, so that one run reports them all.
 
@@ -77,11 +81,13 @@ class Mistakes:
     def __bool__(self) -> bool:
         return bool(self._found)
 
+    def has_one_at(self, problem: Problem) -> bool:
+        return _place(problem) in self._found
+
     def add(self, problem: Problem) -> None:
         """Record a mistake. A second one at the same place is a consequence of the first."""
-        place = (problem.file, problem.line, problem.column) if problem.line else problem.message
         if len(self._found) < limits.MISTAKES:
-            self._found.setdefault(place, problem)
+            self._found.setdefault(_place(problem), problem)
         if len(self._found) >= limits.MISTAKES:
             self.stop_if_any()
 

@@ -70,7 +70,8 @@ def nearest(
         if len(typed) > 2 and sorted(typed) == sorted(spelling) and typed not in by_spelling:
             return word
     close = difflib.get_close_matches(typed, by_spelling, n=1, cutoff=0.65)
-    return by_spelling[close[0]] if close else None
+    close = close or [s for s in by_spelling if len(typed) > 3 and s.startswith(typed[:4])]
+    return by_spelling[close[0]] if len(close) == 1 else None
 
 
 def _spelling(name: str) -> str:

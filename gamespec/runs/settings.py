@@ -34,7 +34,7 @@ def as_nodes(values: Mapping[str, Any], flag: str, file: str | None) -> dict[str
     for name, value in values.items():
         if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
             mistakes = Mistakes()
-            nodes[name] = read_yaml(Source(f"{flag} {name}", value), mistakes)
+            nodes[name] = read_yaml(Source(f"{flag} {name}", str(value)), mistakes)
             mistakes.stop_if_any()
         else:
             nodes[name] = from_python(value, Source(file), Trail(None, f"{flag} {name}"))

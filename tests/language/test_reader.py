@@ -118,5 +118,5 @@ def test_python_data_keeps_decimals_exact_and_sharing_shared():
 def test_python_data_that_holds_itself_is_refused():
     loop = {"moves": {}}
     loop["moves"]["Again"] = loop
-    with pytest.raises(SpecError, match="loop.*moves > Again"):
+    with pytest.raises(SpecError, match=r"loop.*moves > Again"):
         from_python(loop, Source(None))

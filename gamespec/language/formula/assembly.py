@@ -88,6 +88,8 @@ class Assembly:
             return self.operation("lookup", whole.step, step, table=whole.table)
         if isinstance(whole, NumberList):
             return Row(whole, step) if whole.nested else self.operation("lookup", step, table=whole)
+        if not whole:
+            raise self.error("This list is empty, so it has no item to pick.")
         known = self._number(step)
         if isinstance(known, int) and 0 <= known < len(whole):
             return whole[known]

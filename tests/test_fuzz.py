@@ -1,0 +1,115 @@
+"""Every input ends in a result or a SpecError. GAMESPEC_FUZZ=100 makes the run 100 times longer."""
+
+import os
+import random
+import re
+
+import pytest
+
+import gamespec
+from gamespec.language.files import decode
+from gamespec.language.formula.number_array import NumberArray
+from gamespec.language.formula.scope import Scope
+from gamespec.language.formula.steps import NumberList
+from gamespec.language.nodes import Mark, Source, Text
+from gamespec.language.tables import read_rows
+from gamespec.plugin.registry import installed
+from gamespec.runs.faults import PluginFault
+
+SCALE = int(os.environ.get("GAMESPEC_FUZZ", "1"))
+FORMULA_PIECES = [
+    *"+ - * / // % ^ ** < <= == != ( ) [ ] , . .. = ² − × e pi inf".split(),
+    *"x y t r if else and or not".split(),
+    *"0 1 2 0.5 1e308 1e-400 9^99 10^9999 -inf [] [x] t[0] r[x] t[x] sqrt( log( log2( exp(".split(),
+    *"floor( ceil( tan( abs( min( max( len( sum( x) 1) t) r)".split(),
+]
+YAML_PIECES = [
+    *": - , [ ] { } & * ! | > ' \" # ? % @ \\ ( ) &a *a <<: --- ...".split(),
+    *"[] {} ~ 0 -1 1/0 inf -inf".split(),
+    *[
+        "0.5",
+        "1e400",
+        "10^30",
+        "0..0",
+        "3..1",
+        "x",
+        "''",
+        "\t",
+        "\n",
+        "\n  ",
+        " ",
+        "\u00a0",
+        "\x00",
+    ],
+    *["\u2028", "“", "名", '"\\ud800"', "{file: nothing.txt}", "[[1], 2]", "[1, 2, 3]", "{a: b}"],
+]
+TABLE_PIECES = [
+    *'1 23 0 456 - − . , , ; ; / e E " # _ x Title ١ ² 1e999999'.split(),
+    *"  \t\n\n\r\u00a0",
+]
+
+
+def ends_well(function, *arguments):
+    """Whether it gave a result. Anything but a well-formed SpecError fails the test."""
+    try:
+        function(*arguments)
+    except PluginFault as crash:
+        pytest.fail(f"{crash} for {arguments!r}")
+    except gamespec.SpecError as error:
+        assert error.errors and all(each.message for each in error.errors), arguments
+        assert str(error).replace("\n", "").isprintable() or not str(error).isascii()
+        return False
+    return True
+
+
+def test_formulas():
+    generator, scope = random.Random(0), Scope()
+    scope.parameters |= {"t": NumberList([[1, 2], [], [0.5]], True), "r": NumberList([3, 0], False)}
+
+    def evaluate(text):
+        formula = scope.formula(Text(text).at(Source("f", text), Mark(0, 0)), ["x", "y"])
+        formula.floats({"x": [0, 1, -2.5], "y": 3})
+        formula.value({"x": 1, "y": 0.5})
+        formula.array({"x": NumberArray.of([0, 1, 2**61]), "y": NumberArray.of(0.5)})
+
+    texts = (
+        " ".join(generator.choices(FORMULA_PIECES, k=generator.randint(1, 7)))
+        for _ in range(20_000 * SCALE)
+    )
+    assert {ends_well(evaluate, text) for text in texts} == {True, False}
+
+
+def test_tables():
+    generator = random.Random(0)
+    texts = (
+        "".join(generator.choices(TABLE_PIECES, k=generator.randint(0, 14)))
+        for _ in range(5_000 * SCALE)
+    )
+    outcomes = {ends_well(lambda t: read_rows(decode("t", t.encode())), text) for text in texts}
+    assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize(
+    "kind", ["tree", "sequential-continuous", "simultaneous-timing", "normal-form"]
+)
+def test_specs(kind, write):
+    generator = random.Random(0)
+    template = re.sub("#.*", "", installed().kinds[kind].template)
+    clean = re.findall(r"\w+|\s+|.", template)
+
+    def solve(content):
+        result = gamespec.solve(write(content), max_states=20_000)
+        str(result), result.to_dict()
+        if not result.equilibria:
+            raise PluginFault(*result.errors)
+
+    outcomes = set()
+    for _ in range(150 * SCALE):
+        words = list(clean)
+        for _ in range(generator.choice([1, 1, 2, 4])):
+            at = generator.randrange(len(words))
+            piece = generator.choice(generator.choice([YAML_PIECES, clean, [""]]))
+            words[at : at + generator.choice([0, 1, 1, 3])] = [piece]
+        encoding = generator.choice(["utf-8"] * 8 + ["utf-16", "utf-16-be"])
+        outcomes.add(ends_well(solve, "".join(words).encode(encoding)))
+    assert outcomes == {True, False}
