@@ -114,7 +114,7 @@ class _Panel:
 
 
 def _handle(widgets: Any, slider: Slider) -> Any:
-    handle = widgets.FloatSlider(description=slider.name, readout_format=".10~g")
+    handle = widgets.FloatSlider(description=slider.name, readout_format=".10")
     handle.style.description_width = "initial" if len(slider.name) > 10 else ""
     handle.add_class("tex2jax_ignore").add_class("mathjax_ignore")
     _place(handle, slider)

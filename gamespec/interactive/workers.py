@@ -7,9 +7,6 @@ from __future__ import annotations
 
 import asyncio
 import importlib
-import multiprocessing
-import os
-import signal
 import threading
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import suppress
@@ -22,6 +19,7 @@ from gamespec.language.errors import Problem
 from gamespec.output import markup
 from gamespec.output.result import Result
 from gamespec.plugin.registry import installed
+from gamespec.runs.spawning import Context, end_with_parent
 
 # One may be drawing and one may be on a stale solve, while the third takes the newest.
 _WORKERS = 3
@@ -100,7 +98,7 @@ class Workers:
 
 class _Worker:
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
+        context = Context()
         self._pipe, far_end = context.Pipe()
         self._process = context.Process(target=_work, args=(far_end,), daemon=True)
         self._process.start()
@@ -125,7 +123,7 @@ class _Worker:
                 yield reply
 
     def stop(self) -> None:
-        self._process.kill()
+        self._process.terminate()
         self._process.join()
 
     def _listen(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -138,23 +136,16 @@ class _Worker:
 
 
 def _work(pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    end_with_parent()
     installed()
     for module in _SLOW_IMPORTS:
         if not pipe.poll():
             importlib.import_module(module)
     result = Result(spec=None)
-    with suppress(EOFError, BrokenPipeError):
+    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
             if isinstance(order := pipe.recv(), Job):
                 result = updates.solve(order, pipe.send)
             else:
                 pipe.send({"picture": markup.picture_html(result)})
             pipe.send(_DONE)
-
-
-def _die_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

@@ -145,11 +145,11 @@ def _problem(problem: Problem) -> str:
 def _block(block: answer.Block) -> str:
     if not isinstance(block, Table):
         return element("p", escaped(block))
-    parts = [element("caption", escaped(block.title))] if block.title else []
-    if block.header:
-        parts.append(element("thead", _row("th", block.header)))
-    parts.append(element("tbody", (_row("td", row) for row in block.rows)))
-    return element("div", element("table", parts), "scroll")
+    # A <caption> would be wrapped to the width of the table, however narrow.
+    title = element("p", escaped(block.title), "caption") if block.title else ""
+    head = element("thead", _row("th", block.header)) if block.header else ""
+    body = element("tbody", (_row("td", row) for row in block.rows))
+    return title + element("div", element("table", head + body), "scroll")
 
 
 def _row(tag: str, cells: Iterable[str]) -> str:

@@ -1,0 +1,50 @@
+"""`gamespec report`."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import closing
+
+import click
+
+from gamespec.cli.batch_flags import with_workers
+from gamespec.cli.flags import with_settings
+from gamespec.cli.terminal import progress_line
+from gamespec.language.errors import SpecError
+from gamespec.language.wording import printable
+from gamespec.output.report import entry_of, report_page, tally
+from gamespec.output.saving import check_target, save
+from gamespec.runs.batch import Workers, solve_files
+from gamespec.runs.settings import Settings
+from gamespec.runs.walk import spec_files
+
+
+@click.command("report")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option(
+    "-o",
+    "--out",
+    "--output",
+    metavar="FILE.html",
+    default="report.html",
+    show_default=True,
+    help="The page to write.",
+)
+@with_workers
+@with_settings()
+def command(paths: tuple[str, ...], out: str, settings: Settings, workers: Workers) -> None:
+    """Write one web page with every game's answer, check and picture."""
+    try:
+        check_target(out, (".html", ".htm"))
+    except SpecError as error:
+        raise click.BadParameter(str(error), param_hint="-o") from None
+    files = spec_files(paths)
+    with (
+        progress_line() as progress,
+        closing(solve_files(files, settings, entry_of, workers, progress)) as coming,
+    ):
+        entries = list(coming)
+    save(out, report_page(entries, paths).encode())
+    click.echo(f"Wrote {printable(out)}. {tally(entries)}")
+    statuses = {entry.status for entry in entries}
+    sys.exit(1 if "error" in statuses else 3 if "approximate" in statuses else 0)
