@@ -13,6 +13,7 @@ import click
 
 from gamespec.cli.batch_flags import Outputs
 from gamespec.cli.terminal import progress_line, style
+from gamespec.language.draft import Progress, no_progress
 from gamespec.language.wording import counted, printable
 from gamespec.output.result import Result
 from gamespec.output.text import render
@@ -54,6 +55,7 @@ class Session:
         self.resumed = 0
         self.interrupted = False
         self._stream: TextIO = sys.stdout
+        self._progress: Progress = no_progress
 
     def take(self, position: int, record: dict[str, Any]) -> None:
         """Called with every result, in any order, those of an earlier run included."""
@@ -66,10 +68,14 @@ class Session:
     def conclude(self, count: int) -> None:
         """Called at the end, after Ctrl-C too."""
 
+    def tell(self, line: str) -> None:
+        """Called often while games are being solved."""
+        self._progress(line)
+
     def echo(self, message: str | bytes = "") -> None:
         """Bytes are written as they are, whatever the terminal's encoding."""
-        if sys.stderr.isatty() and self._stream.isatty():
-            click.echo("\r\x1b[K", nl=False, err=True)
+        if self._stream.isatty():
+            self._progress("")
         click.echo(message, self._stream, nl=isinstance(message, str))
 
     def run(self, task_at: Callable[[int], Task], count: int) -> int:
@@ -105,9 +111,9 @@ class Session:
         if store is not None and workers == Workers() and len(positions) > 1:
             # While this process was solving, it could not save what the others finish.
             workers = Workers(jobs=cores())
-        with progress_line() as progress:
+        with progress_line() as self._progress:
             tasks = map(task_at, positions)
-            finishing = run(tasks, len(positions), self.settings, self.job, workers, progress)
+            finishing = run(tasks, len(positions), self.settings, self.job, workers, self.tell)
             with contextlib.closing(in_order(self._kept(finishing, store), positions)) as outcomes:
                 for outcome in outcomes:
                     self.show(outcome)

@@ -16,6 +16,7 @@ from gamespec.runs.tasks import task_for
 from gamespec.runs.walk import spec_files
 
 if TYPE_CHECKING:
+    from gamespec.cli.watch import Watch
     from gamespec.output.summary import Summary
 
 
@@ -37,21 +38,19 @@ def command(
         sys.exit(_Batch(settings, workers, outputs).solve(spec_files(paths)))
     if outputs.out is not None:
         raise click.UsageError("--watch prints its answers, and cannot be used with --out.")
-    from gamespec.cli.watch import watch_paths
+    from gamespec.cli.watch import Watch
 
-    watch_paths(
-        paths,
-        settings,
-        lambda files, first: _Batch(settings, workers, outputs, header=first).solve(files),
-    )
+    watcher = Watch(paths, settings)
+    watcher.run(lambda files: _Batch(settings, workers, outputs, watcher).solve(files))
 
 
 class _Batch(Session):
     def __init__(
-        self, settings: Settings, workers: Workers, outputs: Outputs, header: bool = True
+        self, settings: Settings, workers: Workers, outputs: Outputs, watcher: Watch | None = None
     ) -> None:
         super().__init__(settings, workers, outputs)
-        self._header_due = header
+        self._watcher = watcher
+        self._header_due = watcher is None or watcher.is_first
         self._summary: Summary | None = None
         if outputs.form == "text":
             self.job = with_text
@@ -62,6 +61,11 @@ class _Batch(Session):
 
             self._summary = Summary(len(files))
         return self.run(lambda at: task_for(at, files[at], self.settings), len(files))
+
+    def tell(self, line: str) -> None:
+        super().tell(line)
+        if self._watcher is not None:
+            self._watcher.give_way_to_a_save()
 
     def take(self, position: int, record: dict[str, Any]) -> None:
         if self._summary is not None:

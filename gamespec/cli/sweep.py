@@ -91,7 +91,8 @@ class _Sweep(Session):
         super().__init__(settings, workers, outputs)
         self._grid = grid
         self._rows: list[Row] = []
-        self.records: list[Record | None] = [None] * len(grid) * (drawn or outputs.form == "text")
+        kept = drawn or outputs.form == "text"
+        self.records: list[Record | None] = [None] * (len(grid) if kept else 0)
 
     def take(self, position: int, record: Record) -> None:
         if self.records:

@@ -21,35 +21,56 @@ from gamespec.runs.walk import spec_files
 _LOOK_SECONDS = 0.15
 
 
-def watch_paths(
-    paths: Sequence[str], settings: Settings, solve: Callable[[list[str], bool], int]
-) -> None:
-    """Until Ctrl-C. `solve` gets the files that changed, and whether this is the first time."""
-
-    def look() -> dict[str, Stamp]:
-        return {file: stamp(file, settings) for file in spec_files(paths)}
-
-    with contextlib.suppress(KeyboardInterrupt):
-        solved = look()
-        status = solve(list(solved), True)
-        while status != INTERRUPTED:
-            click.echo(printable(f"Watching {listed(paths)}. Press Ctrl-C to stop."), err=True)
-            changed: list[str] = []
-            while not changed:
-                before, solved = solved, _settled_change(look, solved)
-                changed = [file for file in solved if solved[file] != before.get(file)]
-            heading = f"--- {time.strftime('%H:%M:%S')} {listed(changed, most=3)} changed ---"
-            click.echo(f"\n{printable(heading)}", err=True)
-            status = solve(changed, False)
+class _Superseded(BaseException):
+    """Not an Exception, so that it passes through a solver and is blamed on nobody."""
 
 
-def _settled_change(
-    look: Callable[[], dict[str, Stamp]], known: dict[str, Stamp]
-) -> dict[str, Stamp]:
-    """Waits for a change that lasts two looks, since in mid-save a file may be empty or gone."""
-    last = known
-    while True:
-        time.sleep(_LOOK_SECONDS)
-        if (now := look()) == last != known:
-            return now
-        last = now
+class Watch:
+    def __init__(self, paths: Sequence[str], settings: Settings) -> None:
+        self.is_first = True
+        self._paths, self._settings = paths, settings
+        self._solving: dict[str, Stamp] = {}
+        self._next_look = 0.0
+
+    def run(self, solve: Callable[[list[str]], int]) -> None:
+        """Calls `solve` with the files that are new or changed, until Ctrl-C."""
+        with contextlib.suppress(KeyboardInterrupt):
+            seen = self._solving = self._look()
+            while True:
+                with contextlib.suppress(_Superseded):
+                    if self._solving and solve(list(self._solving)) == INTERRUPTED:
+                        return
+                    self._solving, self.is_first = {}, False
+                    _say(f"Watching {listed(self._paths)}. Press Ctrl-C to stop.")
+                before, seen = seen, self._settled_change(None if self._solving else seen)
+                self._solving = {
+                    file: now
+                    for file, now in seen.items()
+                    if now != before.get(file) or file in self._solving
+                }
+                if self._solving:
+                    click.echo(err=True)
+                    _say(f"--- {time.strftime('%H:%M:%S')} {listed(self._solving, most=3)} ---")
+
+    def give_way_to_a_save(self) -> None:
+        """Called during a solve, which it abandons if the spec has been saved again."""
+        if (start := time.monotonic()) >= self._next_look:
+            if any(stamp(file, self._settings) != then for file, then in self._solving.items()):
+                raise _Superseded
+            self._next_look = start + max(_LOOK_SECONDS, 20 * (time.monotonic() - start))
+
+    def _look(self) -> dict[str, Stamp]:
+        return {file: stamp(file, self._settings) for file in spec_files(self._paths)}
+
+    def _settled_change(self, known: dict[str, Stamp] | None) -> dict[str, Stamp]:
+        """Waits for a change that lasts two looks: in mid-save a file may be empty or gone."""
+        last = known
+        while True:
+            time.sleep(_LOOK_SECONDS)
+            if (now := self._look()) == last != known:
+                return now
+            last = now
+
+
+def _say(line: str) -> None:
+    click.echo(printable(line), err=True)

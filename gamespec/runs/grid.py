@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -37,7 +37,7 @@ _FORMS = "Write a range (0..6), a list (1,2,5) or LOW:HIGH:COUNT (0:1:11)."
 class Grid:
     """Every combination of the values, the first name outermost."""
 
-    axes: Mapping[str, list[Number]]
+    axes: dict[str, list[Number]]
     title: str
     _base: Task
 
@@ -91,16 +91,18 @@ def _parameters(
     return scope, ranges
 
 
-def _check_names(spec: Spec, settings: Settings, varied: Iterable[str], registry: Registry) -> None:
+def _check_names(
+    spec: Spec, settings: Settings, varied: Container[str], registry: Registry
+) -> None:
     """A name that is no parameter may be a choice, which only the kind's builder can tell."""
     try:
         build(spec, settings, registry)
     except SpecError as error:
         problem = error.errors[0]
-        if problem.message.startswith("Cannot set "):
-            if problem.message.startswith(tuple(f"Cannot set {quoted(n)}" for n in varied)):
-                problem = replace(problem, message=problem.message.replace("set", "vary", 1))
-            raise SpecError(problem) from None
+        for name in settings.parameters:
+            if problem.message.startswith(f"Cannot set {quoted(name)}. There is no"):
+                message = problem.message.replace("set", "vary" if name in varied else "set", 1)
+                raise SpecError(replace(problem, message=message)) from None
 
 
 def _values(
@@ -123,9 +125,10 @@ def _values(
 
 def _declared(name: Text, scope: Scope, ranges: Mapping[str, DeclaredRange]) -> list[Number]:
     if name not in ranges:
-        missing = "" if name in scope.parameters else unknown("parameter", name, scope.parameters)
-        reason = missing or f"The parameter {quoted(name)} declares no min and max."
-        raise name.error(f"{reason} To give values, write --vary {name}=0..6 or {name}=0:1:11.")
+        reason = f"The parameter {quoted(name)} declares no min and max."
+        if name not in scope.parameters:
+            reason = unknown("parameter", name, scope.parameters)
+        raise name.error(f"{reason} Values can be given as in --vary NAME=0..6 or NAME=0:1:11.")
     declared = ranges[name]
     if math.inf in (-declared.low, declared.high):
         raise name.error(f"The range of {quoted(name)} has no end. {_FORMS}")
@@ -135,18 +138,15 @@ def _declared(name: Text, scope: Scope, ranges: Mapping[str, DeclaredRange]) -> 
 
 
 def _typed(text: Text, scope: Scope) -> list[Number]:
-    def numbers(listing: str) -> list[Number]:
-        found = scope.formulas(Text(listing).at(text.source, text.mark))
-        return [each.value() for each in (found if isinstance(found, list) else [found])]
+    def part(piece: str) -> Text:
+        return Text(piece).at(text.source, text.mark)
 
     if text.startswith("{"):
-        return _listed(as_nodes({"values": text}, "--vary", None)["values"], scope)
+        return _listed(as_nodes({"values": str(text)}, "--vary", None)["values"], scope)
     if ":" not in text:
-        if ".." in text or "…" in text:
-            return read_range(scope, text)
         bare = text[1:-1] if text.startswith("[") and text.endswith("]") else text
-        return [number for item in _split(bare) for number in numbers(item)]
-    parts = [scope.number(Text(part).at(text.source, text.mark)) for part in text.split(":")]
+        return [number for item in _split(bare) for number in _item(part(item), scope)]
+    parts = [scope.number(part(piece)) for piece in text.split(":")]
     if len(parts) != 3:
         raise text.error(f"{quoted(text)} has {len(parts)} parts. {_FORMS}")
     low, high, count = parts
@@ -156,6 +156,14 @@ def _typed(text: Text, scope: Scope) -> list[Number]:
             f"a whole number from 2 to {POINTS:,}."
         )
     return _spaced(low, high, int(count)) if math.inf not in (abs(low), abs(high)) else [math.inf]
+
+
+def _item(text: Text, scope: Scope) -> list[Number]:
+    """One item of a list: a range, a number, or a parameter that is itself a list."""
+    if ".." in text or "…" in text:
+        return read_range(scope, text)
+    found = scope.formulas(text)
+    return [each.value() for each in (found if isinstance(found, list) else [found])]
 
 
 def _listed(node: Node, scope: Scope) -> list[Number]:

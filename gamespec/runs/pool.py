@@ -108,4 +108,5 @@ class Pool(Generic[Flat]):
     def _hand_in(self, done: tuple[Task, Flat] | BaseException) -> None:
         while not self._stop.is_set():
             with contextlib.suppress(queue.Full):
-                return self._done.put(done, timeout=_POLL_SECONDS)
+                self._done.put(done, timeout=_POLL_SECONDS)
+                return

@@ -91,7 +91,8 @@ class Store:
         self._starts: dict[int, int] = {}
         # The identity of the result at each position of this run, or 0.
         self._order = array("Q")
-        self._untidy = False
+        self._untidy = self._in_mid_write = False
+        self._created = not os.path.exists(path)
         with self._reporting():
             if os.path.exists(path) and not os.path.isfile(path):
                 raise self._error("This is not an ordinary file.")
@@ -125,6 +126,7 @@ class Store:
         identity = self._identity(task)
         added = self._layout.rows(record)
         added[-1][FINGERPRINT] = f"{identity:016x}-{fingerprints.state(task, record)}"
+        self._in_mid_write = True
         with self._reporting():
             if (columns := self._layout.columns_for(added)) != self._layout.columns:
                 self._rewrite(columns)
@@ -133,14 +135,17 @@ class Store:
             self._file.flush()
         self._untidy |= identity in self._starts
         self._starts[identity] = start
+        self._in_mid_write = False
 
     def close(self) -> None:
         """Leaves the latest result of each spec or point, those of this run last and in order."""
         with self._reporting(), contextlib.ExitStack() as stack:
             stack.callback(lambda: self._file.close())
             starts = [self._starts[identity] for identity in self._final_order()]
-            if self._untidy or starts != sorted(starts):
+            if not self._in_mid_write and (self._untidy or starts != sorted(starts)):
                 self._rewrite(self._layout.columns)
+        if self._created and not self._starts:
+            os.remove(self._path)
 
     def _identity(self, task: Task) -> int:
         identity = int(fingerprints.identity(task, os.path.dirname(self._path)), 16)

@@ -51,8 +51,8 @@ class Task:
         """Raises SpecError."""
         if self.problems:
             raise SpecError(*self.problems)
-        if self.token is not None and self.token in _last_read:
-            return _last_read[self.token]
+        if self.token is not None and (known := _last_read.get(self.token)) is not None:
+            return known
         content = self.content if isinstance(self.content, bytes) else _restored(self.content)
         files = replace(self.files, contents=dict(self.files.contents), _rows={})
         spec = read_spec(Origin(self.name, content, files), registry)

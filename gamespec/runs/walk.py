@@ -16,7 +16,7 @@ def spec_files(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
     A path that leads to no spec stays in the list, so that `read_origin` reports it in its turn.
     """
     files: list[str] = []
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(each) for each in paths):
         files += (_below(path) if os.path.isdir(path) else []) or [path]
     return files
 

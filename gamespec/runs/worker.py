@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import io
+import os
 import pickle
 import signal
 import sys
@@ -47,13 +48,14 @@ class Worker:
         """Start the process, unless it is running, and wait until it is ready."""
         if self._pool is None or not self._pool.active:
             self.close()
-            self._pool = ProcessPool(1, initializer=_initialize, context=Context())  # type: ignore[arg-type]
-            self._call(_warm_up, (plugins, timeout is not None and timeout < _TIGHT_SECONDS), None)
+            self._pool = ProcessPool(1, 0, _initialize, (plugins, timeout), Context())
+            self._call(os.getpid, (), None)
 
     def run(self, task: Task, job: Job[Flat], registered: bytes, timeout: float | None) -> Flat:
         """Raises Lost."""
         self.prepare(task.settings.plugins, timeout)
-        return self._call(_perform, (task, job, registered), timeout)
+        flat: Flat = self._call(_perform, (task, job, registered), timeout)
+        return flat
 
     def close(self) -> None:
         pool, self._pool = self._pool, None
@@ -111,16 +113,14 @@ def _obituary(exit_code: int | None) -> str:
     return f"The worker process died while solving this{how}."
 
 
-def _initialize() -> None:
+def _initialize(plugins: tuple[PluginFile, ...], timeout: float | None) -> None:
+    """The time that this takes counts against no task."""
     end_with_parent()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A worker is killed when the run ends, with whatever a plugin printed still in its buffer.
         sys.stdout.reconfigure(line_buffering=True)
-
-
-def _warm_up(plugins: tuple[PluginFile, ...], thoroughly: bool) -> None:
     registry_with(plugins)
-    if thoroughly:
+    if timeout is not None and timeout < _TIGHT_SECONDS:
         importlib.import_module("scipy.optimize")
 
 
