@@ -109,6 +109,8 @@ def _cause(source: Source, words: str, at: Mark, opened: Mark) -> tuple[str, Mar
     ]:
         message = 'YAML does not take smart quotes for quotes. Use straight ones: "...".'
         return message, Mark(at.line, smart[0])
+    if line.startswith("```"):
+        return "This line of backquotes came with a copy from a page. Delete it.", at
     if here == "\t":
         return _TAB, at
     if "flow" in words and here == "[":

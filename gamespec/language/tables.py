@@ -17,6 +17,8 @@ _LOOK_ALIKES = str.maketrans("−–\u00a0\u202f\u2009\u3000", "--    ")
 # A line that has something other than numbers in it: an `e` counts only outside an exponent.
 _WORD = re.compile(r"(?![eE][-+]?\d)[^\W\d_]|(?<![\d.])[eE]")
 _NUMERIC = re.compile(r"[-+]?[.,]?\d[-+\d.,/eE ]*")
+_MISSING = re.compile(r"#[A-Z/0]+[!?]?|N/?A|[-+]?(?i:nan|inf|infinity|null|none)|n/a")
+_COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]{3})|```)")
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:{re.escape(mark)}\d{{3}})+") for mark in ",. "
 }
@@ -32,7 +34,7 @@ def read_rows(source: Source) -> list[list[Number]]:
     lines = {
         number: line
         for number, line in enumerate(source.text.translate(_LOOK_ALIKES).split("\n"))
-        if line.strip(' \t,;"') and not line.lstrip().startswith("#")
+        if line.strip(' \t,;"') and not _COMMENT.match(line)
     }
     separator = _separator(source, lines)
     rows, cells = [], 0
@@ -100,13 +102,15 @@ def _without_labels(rows: list[_Row]) -> list[_Row]:
 def _is_heading(row: _Row, last: _Row) -> bool:
     cells = [cell for cell in row.cells if cell]
     numeric = sum(bool(_NUMERIC.fullmatch(cell)) for cell in cells)
+    if _MISSING.fullmatch(cells[0]):
+        return False
     # A lone `4O` or `$4` is more likely a slip in the first row than a title.
     if numeric == 0:
         return any(re.search(r"^[^\W\d]|[^\W\d]{2}|^[-=_*]{2}", cell) for cell in cells)
     # A title may have a number in it, as in `Table 1`, unless that makes it look like a row.
     words = [cell for cell in cells if re.search(r"[^\W\d]{3}", cell)]
     fits = len(row.cells) == len(last.cells) or bool(_WORD.search(last.cells[0]))
-    like_a_row = fits and numeric >= len(cells) - 1
+    like_a_row = (fits or numeric > 1) and numeric >= len(cells) - 1
     return bool(words) and not like_a_row and (len(words) >= numeric or cells[0] in words[:1])
 
 

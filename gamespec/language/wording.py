@@ -75,7 +75,7 @@ def nearest(
 
 
 def _spelling(name: str) -> str:
-    bare = name[:80].strip("".join(SMART_QUOTES))
+    bare = unicodedata.normalize("NFKC", name[:80]).strip("".join(SMART_QUOTES))
     return bare.casefold().replace("_", "-").replace(" ", "-")
 
 
