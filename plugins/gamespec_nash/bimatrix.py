@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from gamespec_nash.dominance import playable
 from gamespec_nash.enumeration import extreme_equilibria, partners
-from gamespec_nash.lemke_howson import equilibrium_supports
+from gamespec_nash.lemke_howson import exact_paths, short_paths
 from gamespec_nash.polytope import Mix, Point, Polytope, Singular
 from gamespec_nash.simplex import is_constant_sum, optimal_supports
+from gamespec_nash.tracing import traced_supports
 from gamespec_nash.work import Work
 
 _STEPS_A_STRATEGY_IN_USE = 60
@@ -49,10 +50,11 @@ class Bimatrix:
         if self.constant_sum:
             guesses = optimal_supports(self._second, work)
         else:
-            guesses = equilibrium_supports(first, second, work)
+            searches = short_paths, traced_supports, exact_paths
+            guesses = (each for search in searches for each in search(first, second, work))
         for rows, columns in guesses:
             with suppress(Singular):
-                x = first.vertex(rows, columns, work) if rows else None
+                x = first.vertex(rows, columns, work) if len(rows) == len(columns) > 0 else None
                 if x and (y := second.vertex(columns, rows, work)):
                     return x, y
         raise AssertionError("exact pivoting always ends at an equilibrium")

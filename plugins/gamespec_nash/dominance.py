@@ -53,9 +53,8 @@ def undominated(
     """For each pair of a set of rows and a set of columns: is no such row beaten in all of them?"""
     passed = np.ones(len(rows), bool)
     weights = columns.astype(np.float32)
-    for row in range(len(table)):
-        (tested,) = np.nonzero(passed & rows[:, row])
-        if tested.size:
-            not_beaten = weights[tested] @ (table <= table[row]).T.astype(np.float32)
-            passed[tested] = not_beaten.all(axis=1)
+    for row in np.flatnonzero(rows.any(axis=0)):
+        tested = passed & rows[:, row]
+        not_beaten = weights[tested] @ (table <= table[row]).T.astype(np.float32)
+        passed[tested] = not_beaten.all(axis=1)
     return passed

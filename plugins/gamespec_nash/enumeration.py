@@ -13,6 +13,7 @@ import numpy as np
 
 from gamespec_nash.dominance import ranks, undominated
 from gamespec_nash.polytope import Point, Polytope, Singular
+from gamespec_nash.rounding import surely_infeasible
 from gamespec_nash.simplex import maximised
 from gamespec_nash.tableau import Tableau
 from gamespec_nash.vertices import vertices
@@ -30,7 +31,9 @@ def extreme_equilibria(
     order = ranks(second.matrix)
     for at_zero in vertices(first, work):
         played, replies = ~at_zero[:, :rows], at_zero[:, rows:]
-        for i in np.flatnonzero(played.any(axis=1) & undominated(order, played, replies)):
+        doubtful = played.any(axis=1) & ~surely_infeasible(second.floats, replies, played)
+        played, replies = played[doubtful], replies[doubtful]
+        for i in np.flatnonzero(undominated(order, played, replies)):
             support, tight = (np.flatnonzero(flags[i]).tolist() for flags in (played, replies))
             x: Point = {}
             for y in partners(second, tight, support, work):

@@ -18,6 +18,8 @@ Mix = dict[int, Fraction]
 """The strategies in use, with their probabilities."""
 Point = dict[int, int]
 """A point's coordinates that are not 0, times some positive number."""
+Supports = tuple[list[int], list[int]]
+"""Equally many rows and columns of the table, which determine a mix for each player."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gamespec_nash.polytope import positive_integers
+from gamespec_nash.polytope import Supports, positive_integers
 from gamespec_nash.tableau import FloatTableau, Stuck, Tableau
 from gamespec_nash.work import Work
 
@@ -25,7 +25,7 @@ def is_constant_sum(first: NDArray[Any], second: NDArray[Any]) -> bool:
     )
 
 
-def optimal_supports(payoffs: NDArray[Any], work: Work) -> Iterator[tuple[list[int], list[int]]]:
+def optimal_supports(payoffs: NDArray[Any], work: Work) -> Iterator[Supports]:
     """Rows and columns that hold an equilibrium: a guess in floats, then the exact answer.
 
     `payoffs` are the second player's.

@@ -73,7 +73,7 @@ def _one(game: NormalFormGame, pure: NDArray[np.intp], request: Request) -> tupl
         return first_pure[0], "best replies"
     if players == 2:
         bimatrix = Bimatrix(*(table.values for table in game.payoffs))
-        method = "linear programming" if bimatrix.constant_sum else "Lemke-Howson"
+        method = "linear programming" if bimatrix.constant_sum else "pivoting"
         return bimatrix.one(Work(request.progress)), method
     if strategies > MOST_STRATEGIES_ON_A_PATH:
         raise SpecError(

@@ -17,11 +17,11 @@ from gamespec_nash.work import Work, multiplying
 # Below this, a difference of two products fits in an int64.
 _SMALL = 2**31
 _NEGLIGIBLE = 1e-9
-_NUDGE = 1e-7
+NUDGE = 1e-7
 
 
 class Stuck(Exception):
-    """Rounding has led the search in floats astray."""
+    """A path was given up: it is too long, or rounding has led it astray."""
 
 
 class Tableau:
@@ -125,7 +125,16 @@ class FloatTableau(Tableau):
 
     def __init__(self, matrix: NDArray[np.float64], work: Work, objective: Any = 0) -> None:
         super().__init__(matrix, work, objective)
-        self.entries[:-1, -1] += _NUDGE * np.random.default_rng(0).random(len(matrix))
+        self.entries[:-1, -1] += NUDGE * np.random.default_rng(0).random(len(matrix))
+
+    @staticmethod
+    def of_rows(
+        entries: NDArray[Any], basic: list[int], zeros: list[int], work: Work
+    ) -> FloatTableau:
+        """Any system that is already solved for its basic variables."""
+        tableau = FloatTableau(entries[:-1, :-1], work)
+        tableau.entries[:], tableau.basic, tableau.zeros = entries, basic, zeros
+        return tableau
 
     def improving(self) -> int | None:
         """The steepest edge, which takes far fewer pivots than the largest coefficient."""
@@ -140,13 +149,13 @@ class FloatTableau(Tableau):
         rates = entries[:, column].copy()
         entries[:, column], entries[row, column] = 0, 1
         leading = entries[row] / rates[row]
-        entries -= np.outer(rates, leading)
+        entries -= rates[:, None] * leading
         entries[row] = leading
         self.basic[row], self.zeros[column] = self.zeros[column], self.basic[row]
 
     def _blocking_row(self, column: int) -> int:
         rates = self.entries[:-1, column]
-        rows = np.flatnonzero(rates > _NEGLIGIBLE)
+        (rows,) = (rates > _NEGLIGIBLE).nonzero()
         if not rows.size:
             raise Stuck
         return int(rows[(self.entries[rows, -1] / rates[rows]).argmin()])

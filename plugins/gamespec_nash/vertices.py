@@ -12,14 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gamespec_nash.polytope import Polytope
+from gamespec_nash.rounding import Flags, Floats, error_bound, inverses
 from gamespec_nash.tableau import Tableau
 from gamespec_nash.work import Work
 
-Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 _ENTRIES_A_BATCH = 100_000
-_EPSILON = float(np.finfo(np.float64).eps)
+_STEPS_TO_REMEMBER = 20
 
 
 def vertices(polytope: Polytope, work: Work) -> Iterator[Flags]:
@@ -47,6 +47,7 @@ def vertices(polytope: Polytope, work: Work) -> Iterator[Flags]:
             is_new[i] = (key := at_zero[i].tobytes()) not in degenerate
             degenerate.add(key)
         reached = set((bases[:, None] - bits[zeros] + bits[blockers]).ravel().tolist()) - seen
+        work.spend(_STEPS_TO_REMEMBER * len(reached))
         seen |= reached
         pending += sorted(reached)
         yield at_zero[is_new]
@@ -56,19 +57,16 @@ def _steps_a_basis(height: int, width: int) -> float:
     return 30 + (width + height) * (2 + width / 6 + width**2 / 1000)
 
 
-def _blockers_in_floats(matrix: NDArray[np.float64], zeros: Indices) -> tuple[Indices, Flags]:
+def _blockers_in_floats(matrix: Floats, zeros: Indices) -> tuple[Indices, Flags]:
     """The variable that ends each edge from each basis, and for which bases all that is certain."""
     height, width = matrix.shape
     # Each variable is its bound less its normal times x.
     normals = np.vstack([-np.eye(width), matrix])
     bounds = np.repeat([0.0, 1.0], [width, height])
     batch = np.arange(len(zeros))[:, None]
-    try:
-        changes = normals @ np.linalg.inv(normals[zeros])
-    except np.linalg.LinAlgError:
-        return np.zeros_like(zeros), np.zeros(len(zeros), bool)
     with np.errstate(all="ignore"):
-        error = _error_bound(changes, changes[batch, zeros])[:, None]
+        changes = normals @ inverses(normals[zeros])
+        error = error_bound(changes, changes[batch, zeros])[:, None]
         values = bounds - (changes @ bounds[zeros][:, :, None])[:, :, 0]
         values[batch, zeros] = np.inf
         # An edge ends at the variable that falls fastest for its size.
@@ -79,16 +77,3 @@ def _blockers_in_floats(matrix: NDArray[np.float64], zeros: Indices) -> tuple[In
         falls[batch, blockers, np.arange(width)] = 0
         clear = fastest - falls.max(axis=1) > 2 * margin
         return blockers, (values > 2 * error).all(axis=1) & clear.all(axis=1)
-
-
-def _error_bound(changes: NDArray[np.float64], own: NDArray[np.float64]) -> NDArray[np.float64]:
-    """On the summed errors in any row of `changes`, whose `own` rows should form the identity.
-
-    If those miss it by E, then changes = true changes @ (I + E), apart from rounding. The first
-    rows of `changes` are the inverse itself, and no normal has an entry above 1 in size.
-    """
-    width = changes.shape[2]
-    size = (np.abs(changes) @ np.ones(width)).max(axis=1)
-    rounding = (width + 4) * width * _EPSILON * size
-    miss = (np.abs(own - np.eye(width)) @ np.ones(width)).max(axis=1) + rounding
-    return np.where(miss < 0.25, 4 * size * miss, np.inf)

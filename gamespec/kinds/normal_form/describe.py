@@ -8,12 +8,13 @@ from gamespec.kinds.normal_form.model import NormalFormGame
 from gamespec.kinds.normal_form.panels import Cell, Panel, panels, probability
 from gamespec.kinds.normal_form.replies import can_compare, dominated
 from gamespec.language.numbers import Number
-from gamespec.language.wording import counted, display_width, listed
+from gamespec.language.wording import display_width, listed
 from gamespec.plugin.interface import Equilibrium, Table
 
 _WIDEST_TABLE = 120
 _MOST_IN_A_SENTENCE = 4
 _MOST_IN_A_TABLE = 20
+_LONGEST_FRACTION = 25
 
 
 def size(game: NormalFormGame) -> str:
@@ -72,18 +73,18 @@ def _dominance(game: NormalFormGame) -> Iterator[str]:
 
 
 def _play(player: str, mix: Mapping[str, Number]) -> str | Table:
-    used = [(name, chance) for name, chance in mix.items() if chance]
-    if len(used) == 1:
-        return f"{player} plays {used[0][0]}."
-    if len({chance for _, chance in used}) == 1:
-        which = listed(name for name, _ in used)
-        return f"{player} plays {which}, each with probability {probability(used[0][1])}."
+    used = {name: probability(p, _LONGEST_FRACTION) for name, p in mix.items() if p}
+    first, *others = used
+    if not others:
+        return f"{player} plays {first}."
+    if len(set(used.values())) == 1:
+        return f"{player} plays {listed(used)}, each with probability {used[first]}."
     if len(used) <= _MOST_IN_A_SENTENCE:
-        parts = [f"{name} with {probability(chance)}" for name, chance in used]
-        parts[0] = f"{used[0][0]} with probability {probability(used[0][1])}"
-        return f"{player} plays {listed(parts)}."
-    title = f"{player} mixes {counted(len(used), 'strategy', 'strategies')}"
+        parts = [f"{name} with {used[name]}" for name in others]
+        return f"{player} plays {listed([f'{first} with probability {used[first]}', *parts])}."
+    title = f"{player} mixes {len(used):,} strategies"
+    shown = list(used)
     if len(used) > _MOST_IN_A_TABLE:
         title += f"; these are the {_MOST_IN_A_TABLE} likeliest, and --format json has them all"
-        used = sorted(used, key=lambda entry: -entry[1])[:_MOST_IN_A_TABLE]
-    return Table(["Strategy", "Probability"], [[n, probability(p)] for n, p in used], title)
+        shown = sorted(used, key=lambda name: -mix[name])[:_MOST_IN_A_TABLE]
+    return Table(["Strategy", "Probability"], [[name, used[name]] for name in shown], title)

@@ -106,7 +106,7 @@ def _draw_mixes(game: NormalFormGame, mixes: Sequence[Sequence[Number]], picture
     count = len(game.players)
     across = min(count, 2 if count == 4 else 3)
     down = -(-count // across)
-    bars = min(max(game.shape), _MOST_BARS)
+    bars = max(len(_shown(mix)) for mix in mixes)
     picture.figure.set_size_inches(max(5, 3.4 * across), down * (1.2 + 0.28 * bars))
     for player, (names, mix) in enumerate(zip(game.strategies, mixes, strict=True)):
         axes = picture.figure.add_subplot(down, across, player + 1)
@@ -116,12 +116,17 @@ def _draw_mixes(game: NormalFormGame, mixes: Sequence[Sequence[Number]], picture
         axes.set_title(shortened(game.players[player]), color=colour, fontweight="bold", size=10)
 
 
+def _shown(mix: Sequence[Number]) -> list[int]:
+    """Every strategy if there are few, and otherwise the likeliest of those in use."""
+    if len(mix) <= _MOST_BARS:
+        return list(range(len(mix)))
+    return sorted(sorted((i for i, p in enumerate(mix) if p), key=lambda i: -mix[i])[:_MOST_BARS])
+
+
 def _draw_mix(axes: Axes, names: Sequence[str], mix: Sequence[Number], colour: str) -> None:
-    shown = list(range(len(mix)))
-    note = ""
-    if len(shown) > _MOST_BARS:
-        shown = sorted(sorted((i for i in shown if mix[i]), key=lambda i: -mix[i])[:_MOST_BARS])
-        note = f" ({counted(len(mix) - len(shown), 'strategy', 'strategies')} not shown)"
+    shown = _shown(mix)
+    left_out = len(mix) - len(shown)
+    note = f" ({counted(left_out, 'strategy', 'strategies')} not shown)" if left_out else ""
     bars = axes.barh(range(len(shown)), [float(mix[i]) for i in shown], 0.7, color=colour)
     axes.bar_label(bars, [probability(mix[i]) for i in shown], padding=3, size=9)
     axes.set_yticks(range(len(shown)), [shortened(names[i], 16) for i in shown])

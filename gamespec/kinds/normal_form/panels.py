@@ -11,7 +11,6 @@ from gamespec.language.numbers import Number, show
 
 _MOST_STRATEGIES = 10
 _MOST_PANELS = 4
-_LONGEST_FRACTION = 11
 
 
 @dataclass(frozen=True)
@@ -46,10 +45,10 @@ def panels(game: NormalFormGame) -> list[Panel]:
     ]
 
 
-def probability(chance: Number) -> str:
-    """A fraction if it is short enough to take in."""
+def probability(chance: Number, room: int = 11) -> str:
+    """A fraction if there is room for it, and otherwise a decimal."""
     text = show(chance)
-    return text if len(text) <= _LONGEST_FRACTION else show(float(chance))
+    return text if len(text) <= room and " " not in text else show(float(chance))
 
 
 def _payoff(number: Number) -> str:

@@ -40,4 +40,6 @@ def dominated(game: NormalFormGame, player: int) -> Iterator[Dominated]:
         rivals = np.flatnonzero((rows >= row).all(axis=1))
         wins = (rows[rivals] > row).sum(axis=1)
         if wins.any():
-            yield Dominated(strategy, int(rivals[wins.argmax()]), bool(wins.max() == len(row)))
+            strongest = rivals[wins == wins.max()]
+            nearest = strongest[np.abs(strongest - strategy).argmin()]
+            yield Dominated(strategy, int(nearest), bool(wins.max() == len(row)))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import gamespec
-from gamespec_nash import lemke_howson, simplex, solver, vertices
+from gamespec_nash import lemke_howson, rounding, simplex, solver, tracing
 
 
 def solution(rows):
@@ -110,18 +110,29 @@ def without_pure_equilibria(random, sort):
 
 @pytest.mark.parametrize("sort", SORTS)
 def test_exact_pivoting_needs_no_help_from_floats(solve_tables, monkeypatch, sort):
-    monkeypatch.setattr(lemke_howson, "_GUESSES", 0)
+    monkeypatch.setattr(lemke_howson, "_SHORT_PATHS", 0)
+    monkeypatch.setattr(tracing, "_PATHS", 0)
     monkeypatch.setattr(simplex, "_FLOAT_PIVOTS_A_STRATEGY", 0)
     random = np.random.default_rng(2)
     for _ in range(25):
         assert_exactly_solved(solve_tables(*without_pure_equilibria(random, sort)))
 
 
+def test_tracing_alone_finds_an_equilibrium(solve_tables, monkeypatch):
+    monkeypatch.setattr(lemke_howson, "_SHORT_PATHS", 0)
+    monkeypatch.setattr(lemke_howson, "count", tuple)
+    random = np.random.default_rng(5)
+    for top in [2, 3, 1000] * 5:
+        first, second = random.integers(0, top, (2, 15, 20))
+        second[first == first.max(0)] = -1
+        assert_exactly_solved(solve_tables(first, second))
+
+
 @pytest.mark.parametrize("top", [4, 30, 10**6])
 def test_floats_lose_no_equilibrium_that_exact_arithmetic_finds(solve_tables, monkeypatch, top):
     tables = np.random.default_rng(top).integers(0, top, (2, 8, 9))
     quick = solve_tables(*tables, all=True)
-    monkeypatch.setattr(vertices, "_EPSILON", 1.0)
+    monkeypatch.setattr(rounding, "_EPSILON", 1.0)
     assert listed(solve_tables(*tables, all=True)) == listed(quick)
     swapped = solve_tables(tables[1].T, tables[0].T, all=True)
     assert {(x, y) for y, x in listed(swapped)} == set(listed(quick))
@@ -132,8 +143,8 @@ def test_a_coordination_game_has_an_equilibrium_on_every_subset(solve_tables):
     assert solve_tables(table, table, all=True).count == 2**7 - 1
 
 
-@pytest.mark.parametrize("top", [2, 1000])
-@pytest.mark.parametrize("method", ["linear programming", "Lemke-Howson"])
+@pytest.mark.parametrize("top", [4, 1000])
+@pytest.mark.parametrize("method", ["linear programming", "pivoting"])
 def test_a_hundred_strategies_each(solve_tables, method, top):
     first, second = np.random.default_rng(3).integers(0, top, (2, 100, 100))
     if method == "linear programming":
