@@ -34,6 +34,7 @@ def read_scope(
             nodes[scope.declare(key)] = settings.get(key, node)
             scope.parameters[str(key)] = None
     scope.define(document.get("define", Map()), mistakes)
+    _check_size(nodes)
     for first in nodes:
         waiting = {first: None}
         while waiting:
@@ -71,6 +72,19 @@ def declared_ranges(document: Map, scope: Scope, mistakes: Mistakes) -> dict[str
     return ranges
 
 
+def _check_size(nodes: Mapping[str, Node]) -> None:
+    """Aliases let a short file stand for very many numbers."""
+    cells = 0
+    for node in nodes.values():
+        if isinstance(node, Seq):
+            cells += sum(len(item) if isinstance(item, Seq) else 1 for item in node)
+            if cells > limits.TABLE_CELLS:
+                raise node.error(
+                    f"With this one, the parameters hold {cells:,} numbers; "
+                    f"the limit is {limits.TABLE_CELLS:,}."
+                )
+
+
 def _loop(waiting: list[str], needed: str) -> str:
     loop = [*waiting[waiting.index(needed) :], needed]
     return f"A parameter cannot depend on itself: {' -> '.join(loop)}."
@@ -93,6 +107,4 @@ def _value(node: Node, scope: Scope, files: DataFiles) -> Number | NumberList:
             raise item.error("A list holds either numbers or rows of numbers, but not both.")
     if not nested:
         return NumberList([scope.number(item) for item in node], nested=False)
-    if (cells := sum(map(len, node))) > limits.TABLE_CELLS:
-        raise node.error(f"This table has {cells:,} numbers; the limit is {limits.TABLE_CELLS:,}.")
     return NumberList([[scope.number(cell) for cell in row] for row in node], nested=True)

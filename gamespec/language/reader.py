@@ -16,10 +16,14 @@ from gamespec.language.wording import quoted, unknown
 
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _HARMLESS_TAGS = {f"tag:yaml.org,2002:{t}" for t in ("str", "int", "float", "bool", "map", "seq")}
+_TOO_MANY = f"This file has more than {limits.FILE_ITEMS:,} items, which is the limit."
 
 
 def read_yaml(source: Source, mistakes: Mistakes) -> Node:
     """The file's one document. Mistakes that leave it readable are only recorded."""
+    # Punctuation shows most files that are too large at a glance, without reading them first.
+    if sum(map(source.text.count, (",", ":", ":", "- ", "["))) > limits.FILE_ITEMS:
+        raise source.error(_TOO_MANY)
     try:
         with pausing_collection():
             documents = _Reader(source, mistakes).documents()
@@ -88,8 +92,7 @@ class _Reader:
             elif kind is yaml.AliasEvent:
                 items.append(self._alias(event))
             if (count := count + 1) > limits.FILE_ITEMS:
-                message = f"This file has more than {limits.FILE_ITEMS:,} items, the limit."
-                raise source.error(message, _mark(event))
+                raise source.error(_TOO_MANY, _mark(event))
         return items
 
     def _note(self, event: Any, node: Node | None) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
+from gamespec.language import limits
 from gamespec.language.errors import Mistakes, SpecError
 from gamespec.language.formula.assembly import Assembly, Value
 from gamespec.language.formula.expansion import Definition, Expansion
@@ -32,6 +33,7 @@ class Scope:
         self.faulty: set[str] = set()
         self._definitions: dict[str, Definition] = {}
         self._numbers: dict[str, Number] = {}
+        self._too_large: SpecError | None = None
 
     def declare(self, name: Text, may_hide: bool = False) -> str:
         """Check a name that the author introduces."""
@@ -79,7 +81,13 @@ class Scope:
         for name, length in (lists or {}).items():
             local[name] = [assembly.variable(f"{name}[{i}]") for i in range(length)]
         expansion = Expansion(assembly, self.parameters, self._parameter, self._definitions)
-        value = expansion.run(text, local)
+        if self._too_large is not None:
+            raise self._too_large  # Finding that out again for each formula would take minutes.
+        try:
+            value = expansion.run(text, local)
+        except SpecError as error:
+            self._too_large = error if assembly.work > limits.EXPANDED_OPERATIONS else None
+            raise
         assembly.origin = (text, 0)
         if isinstance(value, int):
             return extract(text, assembly.steps, assembly.origins, value)
