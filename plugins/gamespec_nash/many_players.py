@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +27,7 @@ class PathEnd:
 
 def follow_logit_path(game: NormalFormGame, progress: Callable[[str], None]) -> PathEnd:
     """Where ties block the path from even odds, a path from random odds gets round them."""
-    payoffs = ExpectedPayoffs(game.scaled)
+    payoffs = ExpectedPayoffs(_in_step(game.scaled))
     random = np.random.default_rng(0)
     prior = np.ones(payoffs.size)
     ends = []
@@ -40,6 +40,12 @@ def follow_logit_path(game: NormalFormGame, progress: Callable[[str], None]) -> 
         prior = random.uniform(0.2, 1, payoffs.size)
     closest = min(ends, key=lambda profile: _regret(payoffs, profile))
     return PathEnd([closest[part] for part in payoffs.parts], False)
+
+
+def _in_step(tables: Sequence[Floats]) -> list[Floats]:
+    """Rescaled so that all players mind their ordinary losses equally, whatever their worst is."""
+    usual = [-np.quantile(table[table < 0], 0.75) if table.any() else 1 for table in tables]
+    return [table * (min(usual) / loss) for table, loss in zip(tables, usual, strict=True)]
 
 
 def _follow(
