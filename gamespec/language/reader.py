@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import yaml
@@ -25,8 +22,7 @@ def read_yaml(source: Source, mistakes: Mistakes) -> Node:
     if sum(map(source.text.count, (",", ":", ":", "- ", "["))) > limits.FILE_ITEMS:
         raise source.error(_TOO_MANY)
     try:
-        with pausing_collection():
-            documents = _Reader(source, mistakes).documents()
+        documents = _Reader(source, mistakes).documents()
     except yaml.YAMLError as error:
         raise SpecError(*slips.explain(source, error)) from None
     filled: list[Node] = [each for each in documents if each != ""]
@@ -37,18 +33,6 @@ def read_yaml(source: Source, mistakes: Mistakes) -> Node:
             extra.problem("A second YAML document starts here, but a file holds one game only.")
         )
     return filled[0]
-
-
-@contextmanager
-def pausing_collection() -> Iterator[None]:
-    """Looking for garbage among millions of new objects takes longer than making them."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class _Reader:

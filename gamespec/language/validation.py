@@ -46,6 +46,7 @@ class Validator:
         self._schema = schema
         _, self._one_node = validators(schema)
         self._rules: dict[int, _Rule] = {}
+        self._take_any_text: set[int] = set()
 
     def validate(self, document: Node, mistakes: Mistakes, schema: Schema | None = None) -> None:
         """Record each mistake. A misspelt key is put right, so that its value is checked too."""
@@ -53,6 +54,8 @@ class Validator:
         pending: list[tuple[Any, Any, str | None]] = [(document, schema or self._schema, None)]
         while pending:
             node, schema, label = pending.pop()
+            if type(node) is Text and node and id(schema) in self._take_any_text:
+                continue
             if not isinstance(schema, dict):
                 continue
             plan = self._plan(node, schema)
@@ -88,6 +91,8 @@ class Validator:
             if not plan.errors and len(rule.plans) < 1000:
                 keyed = type(node) is Map and rule.reads_keys
                 rule.plans[tuple(map(str, node)) if keyed else shape] = plan
+                if shape is True:
+                    self._take_any_text.add(id(schema))
         return plan
 
     def _judge(self, node: Node, schema: Schema) -> _Plan:

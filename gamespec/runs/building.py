@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from gamespec.language.collection import pausing_collection
 from gamespec.language.draft import Draft, Progress, no_progress
 from gamespec.language.errors import Mistakes
 from gamespec.language.formula.scope import Scope
 from gamespec.language.formula.steps import NumberList
 from gamespec.language.numbers import Number
 from gamespec.language.parameters import DeclaredRange, declared_ranges, read_scope
-from gamespec.language.reader import pausing_collection
 from gamespec.language.schemas import common_schema
 from gamespec.plugin.registry import Registry
 from gamespec.runs.choice import check_solver_key

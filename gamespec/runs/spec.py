@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gamespec.exchange import READERS
+from gamespec.language.collection import pausing_collection
 from gamespec.language.errors import Mistakes, Problem
 from gamespec.language.files import DataFiles, decode, read_bytes
 from gamespec.language.nodes import Map, Node, Source, Text
@@ -93,7 +94,7 @@ class Spec:
 def read_spec(origin: Origin, registry: Registry) -> Spec:
     """Raises SpecError only for mistakes that leave nothing to build."""
     mistakes = Mistakes()
-    with mistakes:
+    with mistakes, pausing_collection():
         document = _document(origin, mistakes)
         if not isinstance(document, Map):
             raise document.error(f"This is not {common_schema()['title']}.")

@@ -141,10 +141,11 @@ def step_value(
 
 def extract(text: Text, steps: Sequence[Step], origins: Sequence[Origin], last: int) -> Formula:
     """The formula made of the steps that `last` needs."""
-    needed = {last}
-    for i in range(last, -1, -1):
-        if i in needed:
-            needed.update(steps[i].args)
+    needed, pending = {last}, [last]
+    while pending:
+        new = set(steps[pending.pop()].args) - needed
+        needed |= new
+        pending += new
     renumbered = {old: new for new, old in enumerate(sorted(needed))}
     kept = (steps[i]._replace(args=tuple(renumbered[a] for a in steps[i].args)) for i in renumbered)
     return Formula(text, tuple(kept), tuple(origins[i] for i in renumbered))
