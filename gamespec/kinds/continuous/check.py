@@ -1,0 +1,257 @@
+"""Judging a policy: each mover's deviations on the path, and the replies to some of them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gamespec.kinds.continuous.binding import binding, regime
+from gamespec.kinds.continuous.deviations import Deviations, Search
+from gamespec.kinds.continuous.model import ContinuousGame
+from gamespec.kinds.continuous.policy import ContinuousPolicy, play_on
+from gamespec.kinds.continuous.rules import ANSWER_SLACK, DEVIATION_SLACK, EPSILON, Rules
+from gamespec.kinds.tolerance import allowed_regret
+from gamespec.language.formula.floats import Floats
+from gamespec.language.numbers import show
+from gamespec.language.wording import listed
+from gamespec.plugin.interface import Equilibrium, Request
+
+_OFF_PATH = 5
+# A reply is a number found by search, so it cannot be asked for more digits than this.
+_PRECISION = 1e-10
+
+
+def check(game: ContinuousGame, policy: object, request: Request) -> Equilibrium:
+    if not isinstance(policy, ContinuousPolicy) or policy.game is not game:
+        raise ValueError("its policy is not a ContinuousPolicy for this game")
+    with np.errstate(all="ignore"):
+        return _Check(policy, request).equilibrium()
+
+
+class _Check:
+    def __init__(self, policy: ContinuousPolicy, request: Request) -> None:
+        self.policy, self.request, self.game = policy, request, policy.game
+        self.rules = Rules(self.game)
+        self.regret, self.tried = 0.0, 0
+        self.faults: dict[object, str] = {}
+
+    def equilibrium(self) -> Equilibrium:
+        game, rules = self.game, self.rules
+        path = play_on(self.policy, 0, np.zeros((len(game.variables), 1)))
+        if np.isnan(path).any():
+            raise ValueError("it makes no choice at the start of the game")
+        payoffs = {name: rules.payoff(i, path).item() for i, name in enumerate(game.players)}
+        if np.isnan(list(payoffs.values())).any():
+            raise ValueError("a payoff is undefined at its choices")
+        for what, broken in rules.breaches(game.moves, path, ANSWER_SLACK):
+            if broken.any():
+                self.faults[what] = f"The answer breaks {what}."
+        plays = path
+        for stage in range(len(game.stages)):
+            plays = self._stage(stage, plays)
+        binds = binding(rules, path)
+        return Equilibrium(
+            payoffs={name: _tidy(value) for name, value in payoffs.items()},
+            regret=self.regret,
+            solved=not self.faults,
+            check=self._sentence(),
+            details={
+                "choices": {str(v.name): path[v.index].item() + 0.0 for v in game.variables},
+                "binding": binds,
+            },
+            warnings=list(self.faults.values()),
+            regime=regime(game, path, binds),
+            policy=self.policy,
+        )
+
+    def _stage(self, stage: int, plays: Floats) -> Floats:
+        """Judge a stage after each history, of which the first is the path; give the next ones."""
+        onward = [plays[:, :1]]
+        answered = ~np.isnan(plays).any(axis=0)
+        moves = self.game.stages[stage]
+        for move in moves:
+            self.request.progress(f"checking the choices of {self.game.players[move.player]}")
+            search = Search(self.rules, self.policy, stage, move)
+            if len(moves) > 1:
+                plays, answered = plays[:, answered], answered[answered]
+            if not search.free:
+                continue
+            found = search.run(np.where(np.isnan(plays), self._stand_in(plays), plays))
+            self.tried += found.values.size
+            for what in search.bad_replies:
+                self.faults[what, "reply"] = f"A reply to some other choice breaks {what}."
+            self._gains(search, plays, found)
+            self._ties(search, plays, found)
+            self._unanswered(search, found)
+            onward.append(_histories(found, max(2, _OFF_PATH // len(moves))))
+        return np.concatenate(onward, axis=1)[:, : 2 * _OFF_PATH + 2]
+
+    def _stand_in(self, plays: Floats) -> Floats:
+        """Where the policy has no reply, the search for one starts from the choices on the path."""
+        return plays[:, :1]
+
+    def _gains(self, search: Search, plays: Floats, found: Deviations) -> None:
+        player = search.move.player
+        name, payoff = self.game.players[player], self.game.payoffs[player]
+        current = self.rules.payoff(player, plays)
+        for history in np.flatnonzero(~np.isnan(found.values).all(axis=1)):
+            play, points = plays[:, history, None], found.points[:, history]
+            values = found.values[history]
+            if np.isnan(play).any():
+                if self._all_defined(points[:, ~np.isnan(values)]):
+                    self.faults[name, "silent"] = (
+                        f"{name} has a feasible reply{self._after(search, play)}, "
+                        "but the solver gives none."
+                    )
+                continue
+            better = np.flatnonzero(values > np.nan_to_num(current[history], nan=-np.inf))
+            if not better.size:
+                continue
+            # Far out, rounding alone can look like a gain.
+            sizes = self.rules.size(payoff, np.concatenate([play, points[:, better]], axis=1))
+            sizes = np.maximum(sizes[0], sizes[1:])
+            pick = np.argmax(values[better] - 64 * EPSILON * sizes)
+            best = points[:, better[pick], None]
+            gain = float(values[better[pick]] - current[history])
+            self.regret = max(self.regret, gain)
+            spread = _spread_nearby(search, play, best, points, values)
+            spread = max(spread, 1e6 * self._blur(player, search.rows[0], play))
+            if not gain <= allowed_regret(self.request.tolerance, spread, sizes[pick]):
+                after = self._after(search, play) if history else ""
+                self.faults.setdefault(
+                    (name, search.stage),
+                    f"{name} gains {show(gain, 3)} by choosing "
+                    f"{self._choices(search.rows, best)}{after}.",
+                )
+
+    def _all_defined(self, points: Floats) -> bool:
+        payoffs = [self.rules.payoff(i, points) for i in range(len(self.game.players))]
+        return bool((~np.isnan(payoffs)).all(axis=0).any())
+
+    def _blur(self, player: int, first: int, play: Floats) -> float:
+        """How much the payoff moves with the last digits of this choice and the later ones."""
+        variables = [v for v in self.game.variables[first:] if not v.whole]
+        moved = np.repeat(play, 2 * len(variables), axis=1)
+        for i, variable in enumerate(variables):
+            low, high = (end.item() for end in self.rules.bounds(variable, play))
+            unit = abs(play[variable.index, 0]) + 1e-4 * (high - low if high - low < np.inf else 0)
+            moved[variable.index, 2 * i : 2 * i + 2] += _PRECISION * unit * np.array([-1, 1])
+        change = abs(self.rules.payoff(player, moved) - self.rules.payoff(player, play))
+        # The smaller side, so that a jump next to the choice does not count.
+        smaller = change.reshape(-1, 2).min(axis=1)
+        return float(smaller[np.isfinite(smaller)].sum())
+
+    def _ties(self, search: Search, plays: Floats, found: Deviations) -> None:
+        """On the path, no equally good choice may suit the first mover better than the rule says."""
+        game, rules, player = self.game, self.rules, search.move.player
+        earlier = [move for stage in game.stages[: search.stage] for move in stage]
+        others = [move.player for move in earlier if move.player != player]
+        if not others or len(game.stages[search.stage]) > 1:
+            return
+        play, points, values = plays[:, :1], found.points[:, 0], found.values[0]
+        rounding = 2 * EPSILON * rules.size(game.payoffs[player], play).item()
+        apart = (abs(points - play)[search.rows] > 2e-3 * search.widths(play)).any(axis=0)
+        tied = points[:, apart & (values >= rules.payoff(player, play) - rounding)]
+        finite = values[np.isfinite(values)]
+        if not tied.size or (finite.size and 0 < np.ptp(finite) < 1e12 * rounding > 1e2):
+            return  # Rounding that coarse cannot tell a tie from a near miss.
+        for other in dict.fromkeys(others):
+            theirs = [move for move in earlier if move.player == other]
+            change = rules.payoff(other, tied) - rules.payoff(other, play)
+            if game.optimistic:
+                change[~rules.allows(theirs, tied, DEVIATION_SLACK)] = -np.inf
+            else:
+                change = np.where(rules.allows(theirs, tied, ANSWER_SLACK), -change, np.inf)
+            stakes = rules.payoff(other, points[:, np.isfinite(values)])
+            stakes = stakes[np.isfinite(stakes)]
+            spread = np.ptp(stakes) if stakes.size else 0.0
+            size = rules.size(game.payoffs[other], play)
+            allowed = allowed_regret(self.request.tolerance, spread, size).item()
+            if (change > allowed).any():
+                rule, effect = (
+                    ("optimistic", "better") if game.optimistic else ("pessimistic", "worse")
+                )
+                choice = self._choices(search.rows, tied[:, np.nanargmax(change), None])
+                self.faults[player, "tie"] = (
+                    f"Ties are {rule}, but {game.players[player]} does as well with {choice}, "
+                    f"which is {effect} for {game.players[other]}."
+                )
+                return
+            tied = tied[:, change >= 0]
+
+    def _unanswered(self, search: Search, found: Deviations) -> None:
+        """A deviation cannot be judged if the players who then move at once have no equilibrium."""
+        stages, next_stage = self.game.stages, search.stage + 1
+        if next_stage == len(stages) or len(stages[next_stage]) == 1:
+            return
+        scanned = slice(found.scanned)
+        open_ = found.points[:, 0, scanned][:, found.unanswered[0, scanned]]
+        if open_.shape[1] <= 2 and not any(variable.whole for variable in search.free):
+            return  # A point or two, such as two shops in one place, where a payoff is 0/0.
+        random = np.random.default_rng(0)
+        points = np.repeat(open_, 16, axis=1)
+        for variable in self.game.variables[self.game.chosen_before(next_stage) :]:
+            low, high = self.rules.bounds(variable, points)
+            low = np.where(low > -np.inf, low, np.minimum(high, 1) - 2)
+            share = random.uniform(-0.5, 1.5, low.shape).clip(0, 1)
+            value = low + share * np.where(high < np.inf, high - low, 2)
+            value = value.round() if variable.whole else value
+            points[variable.index] = value if variable.fixed is None else variable.fixed
+        later = [move for stage in stages[next_stage:] for move in stage]
+        feasible = points[:, self.rules.allows(later, points, ANSWER_SLACK)]
+        if self._all_defined(feasible):
+            names = listed(self.game.players[move.player] for move in stages[next_stage])
+            self.faults[next_stage, "open"] = (
+                f"No pure equilibrium of {names} is known after "
+                f"{self._choices(search.rows, feasible[:, :1])}, so that choice cannot be judged."
+            )
+
+    def _after(self, search: Search, play: Floats) -> str:
+        known = list(range(self.game.chosen_before(search.stage)))
+        return f" after {self._choices(known, play)}" if known else ""
+
+    def _choices(self, rows: list[int], point: Floats) -> str:
+        return ", ".join(f"{self.game.variables[i].name} = {show(point[i].item())}" for i in rows)
+
+    def _sentence(self) -> str:
+        if not self.tried:
+            return "Every choice is fixed, so only the bounds and constraints were checked."
+        if self.faults:
+            found = "the answer falls short, as the warnings say"
+        elif self.regret:
+            found = f"none gains more than {show(self.regret, 2)}"
+        else:
+            found = "none gains"
+        return (
+            f"Tried {self.tried:,} other choices: {found}. This is numerical evidence, not proof."
+        )
+
+
+def _spread_nearby(
+    search: Search, play: Floats, best: Floats, points: Floats, values: Floats
+) -> float:
+    """The range of the payoff over the alternatives about as near as the choice is large."""
+    rows, widths = search.rows, search.widths(play)
+    radius = np.maximum(np.maximum(abs(play[rows]), abs(best - play)[rows]), 1e-3 * widths)
+    radius = np.minimum(radius, 0.101 * widths)
+    radius = np.maximum(radius, [[variable.whole] for variable in search.free])
+    nearby = values[(abs(points[rows] - play[rows]) <= radius).all(axis=0) & np.isfinite(values)]
+    return float(np.ptp(nearby)) if nearby.size else 0.0
+
+
+def _histories(found: Deviations, count: int) -> Floats:
+    """Deviations from the path whose replies are to be judged too: some answered, some not."""
+    points = found.points[:, 0, : found.scanned]
+    answered = np.flatnonzero(~np.isnan(found.values[0, : found.scanned]))
+    unanswered = np.flatnonzero(found.unanswered[0, : found.scanned])
+    picks = [
+        group[np.unique(np.linspace(0, len(group) - 1, most).astype(int))]
+        for group, most in ((answered, count), (unanswered, 3))
+        if group.size
+    ]
+    return points[:, np.concatenate(picks)] if picks else points[:, :0]
+
+
+def _tidy(value: float) -> float:
+    """Drops the rounding of the last two digits, so that 3.2 reads 3.2."""
+    short = float(f"{value:.13g}")
+    return (short if abs(short - value) <= 8 * EPSILON * abs(value) else value) + 0.0

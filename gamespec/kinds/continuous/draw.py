@@ -1,0 +1,195 @@
+"""Pictures of an equilibrium: a reaction curve over payoff contours, or each mover's payoff."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from textwrap import shorten
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from gamespec.kinds.continuous.model import ContinuousGame, Move, Variable
+from gamespec.kinds.continuous.policy import play_on
+from gamespec.kinds.continuous.rules import ANSWER_SLACK, Rules
+from gamespec.language.formula.floats import Floats
+from gamespec.language.numbers import show
+from gamespec.plugin.interface import Equilibrium, Picture
+
+_MOST_PANELS = 12
+_STAR = {"marker": "o", "markersize": 9, "color": "black", "markeredgecolor": "white"}
+
+
+def draw(game: ContinuousGame, equilibrium: Equilibrium, picture: Picture) -> None:
+    with np.errstate(all="ignore"):
+        drawing = _Drawing(game, equilibrium, picture)
+        in_turn = len(game.stages) == len(game.variables) == 2
+        if in_turn and game.moves[0].player != game.moves[1].player:
+            drawing.reaction()
+        else:
+            drawing.panels()
+
+
+class _Drawing:
+    def __init__(self, game: ContinuousGame, equilibrium: Equilibrium, picture: Picture) -> None:
+        self.game, self.policy, self.rules = game, equilibrium.policy, Rules(game)
+        self.figure, self.colours = picture.figure, picture.colours
+        self.path = np.array([[value] for value in equilibrium.choices.values()])
+
+    def reaction(self) -> None:
+        (first, second), (x, y) = self.game.moves, self.game.variables
+        leader, follower = self._name(first), self._name(second)
+        self.figure.set_size_inches(6.4, 5.4)
+        axes = self.figure.add_subplot()
+        plays = self._plays(0, x, 401)
+        low, high = self._span(y, plays)
+        grid = np.array(np.meshgrid(*(np.linspace(*e, 161) for e in (self._span(x), (low, high)))))
+        handles = self._contours(axes, grid, leader)
+        if (
+            not y.whole
+            and not (
+                allowed := self.rules.allows([second], grid, 1e-9) | (y.fixed is not None)
+            ).all()
+        ):
+            axes.contourf(*grid, 1.0 * allowed, [-1, 0.5], colors=["0.9"], zorder=0)
+            handles.append(
+                Line2D([], [], color="0.9", linewidth=8, label=f"Not open to {follower}")
+            )
+        curve = self._curve(axes, x, plays[0], plays[1], high - low, self.colours[0])
+        curve.set_label(f"{follower}'s best reply")
+        mark = self._mark(axes, *self.path[:, 0])
+        where = ", ".join(f"{v.name} = {show(self.path[v.index].item(), 4)}" for v in (x, y))
+        mark.set_label(f"Equilibrium: {_short(where, 44)}")
+        axes.set(xlabel=f"{leader}'s choice, {_short(x.name)}", xlim=_padded(*self._span(x)))
+        axes.set(ylabel=f"{follower}'s choice, {_short(y.name)}", ylim=_padded(low, high))
+        for variable, axis in ((x, axes.xaxis), (y, axes.yaxis)):
+            axis.get_major_locator().set_params(integer=variable.whole)  # type: ignore[call-arg]
+        self.figure.legend(
+            handles=[mark, curve, *handles], loc="outside lower center", ncols=2, frameon=False
+        )
+
+    def panels(self) -> None:
+        choices = [
+            (number, move, variable)
+            for number, stage in enumerate(self.game.stages)
+            for move in stage
+            for variable in move.variables
+        ]
+        shown = choices[:_MOST_PANELS]
+        columns = len(shown) if len(shown) < 4 else 2 if len(shown) == 4 else 3 + (len(shown) > 9)
+        rows = math.ceil(len(shown) / columns)
+        self.figure.set_size_inches(max(5.6, 3.1 * columns), 2.5 * rows + 0.9)
+        for place, (number, move, variable) in enumerate(shown, 1):
+            self._panel(self.figure.add_subplot(rows, columns, place), number, move, variable)
+        note = "Each payoff as one choice varies and the later stages reply; dots mark the answer."
+        if len(choices) > len(shown):
+            note += f"\nThe other {len(choices) - len(shown)} choices are left out."
+        self.figure.supxlabel(note, fontsize="small", color="0.3")
+
+    def _panel(self, axes: Axes, stage: int, move: Move, variable: Variable) -> None:
+        plays = self._plays(stage, variable, 161 if len(self.game.stages) - stage < 4 else 61)
+        own = [move] if variable.fixed is None else []
+        values = self.rules.payoff(move.player, plays)
+        values[~(self.rules.allows(own, plays, ANSWER_SLACK) & np.isfinite(values))] = np.nan
+        at, best = (
+            self.path[variable.index].item(),
+            self.rules.payoff(move.player, self.path).item(),
+        )
+        spread = float(np.ptp(values[~np.isnan(values)])) if not np.isnan(values).all() else 0.0
+        colour = self.colours[move.player % len(self.colours)]
+        self._curve(axes, variable, plays[variable.index], values, spread, colour)
+        self._mark(axes, at, best)
+        axes.set_title(f"{_short(variable.name)} = {show(at, 4)}", fontsize="medium")
+        axes.set(xlabel=_short(variable.name), ylabel=f"{self._name(move)}'s payoff")
+        axes.locator_params(nbins=5)
+        axes.locator_params("x", integer=variable.whole)
+
+    def _plays(self, stage: int, variable: Variable, count: int) -> Floats:
+        """The path with this one choice varied, and the later stages' replies to it."""
+        low, high = self._span(variable)
+        values = np.linspace(low, high, count)
+        values = np.union1d(values.round() if variable.whole else values, self.path[variable.index])
+        points = np.repeat(self.path, len(values), axis=1)
+        points[variable.index] = values
+        return play_on(self.policy, stage + 1, points)
+
+    def _span(self, variable: Variable, plays: Floats | None = None) -> tuple[float, float]:
+        """The variable's interval or, where that is very wide, the part around the answer."""
+        at = self.path[variable.index].item()
+        lows, highs = self.rules.bounds(variable, self.path if plays is None else plays)
+        low, high = float(np.fmin.reduce(lows)), float(np.fmax.reduce(highs))
+        size = abs(at) or float(abs(self.path).max()) or (high - low if high - low < np.inf else 1)
+        if high - low > 8 * size and not (variable.whole and high - low < 30):
+            seen = (
+                np.array([at])
+                if plays is None
+                else plays[variable.index].clip(at - 4 * size, at + 4 * size)
+            )
+            low = max(low, min(at - 1.5 * size, float(np.nanmin(seen))))
+            high = min(high, max(at + 1.5 * size, float(np.nanmax(seen))))
+        return (low, high) if low < high or plays is None else (low - 0.5, high + 0.5)
+
+    def _contours(self, axes: Axes, grid: Floats, leader: str) -> list[Line2D]:
+        player = self.game.moves[0].player
+        values = np.ma.masked_invalid(self.rules.payoff(player, grid))
+        if not values.count() or np.ptp(values.compressed()) == 0 or not np.ptp(grid[0]):
+            return []
+        reached = self.rules.payoff(player, self.path).item()
+        # Levels at quantiles lie about evenly over the picture, however steep the payoff gets.
+        quantiles = np.quantile(values.compressed(), np.linspace(0.08, 0.94, 8))
+        levels = _round_levels(quantiles, reached)
+        handles = [Line2D([], [], color="0.6", linewidth=0.8, label=f"{leader}'s payoff")]
+        if levels:
+            lines = axes.contour(
+                *grid, values, levels, colors="0.6", linewidths=0.8, linestyles="-"
+            )
+            axes.clabel(
+                lines, fmt=lambda level: show(float(level), 7), fontsize="small", colors="0.4"
+            )
+        if values.min() < reached < values.max():
+            colour = self.colours[1]
+            axes.contour(*grid, values, [reached], colors=[colour], linewidths=1.5, linestyles="--")
+            label = f"{leader} gets {show(reached, 4)}, as in equilibrium"
+            handles.insert(0, Line2D([], [], color=colour, linestyle="--", label=label))
+        return handles
+
+    def _curve(
+        self, axes: Axes, variable: Variable, xs: Floats, ys: Floats, spread: float, colour: str
+    ) -> Line2D:
+        if variable.whole:
+            return axes.plot(xs, ys, "o", color=colour, markersize=4 if len(xs) < 40 else 2)[0]
+        # A line drawn across a jump would show choices that nobody makes.
+        steps = np.pad(abs(np.diff(ys)), 1)
+        leaps = (steps[1:-1] > 0.02 * spread) & (steps[1:-1] > 6 * np.fmax(steps[:-2], steps[2:]))
+        leaps |= steps[1:-1] > 0.4 * spread
+        breaks = np.flatnonzero(leaps) + 1
+        xs, ys = np.insert(xs, breaks, np.nan), np.insert(ys, breaks, np.nan)
+        return axes.plot(xs, ys, color=colour, linewidth=2.4, zorder=3)[0]
+
+    def _mark(self, axes: Axes, x: float, y: float) -> Line2D:
+        return axes.plot([x], [y], linestyle="", zorder=4, clip_on=False, **_STAR)[0]  # type: ignore[arg-type]
+
+    def _name(self, move: Move) -> str:
+        return _short(self.game.players[move.player])
+
+
+def _round_levels(quantiles: Sequence[float] | Floats, reached: float) -> list[float]:
+    """Short numbers near the quantiles, clear of the level that is drawn on its own."""
+    levels = set()
+    for level, gap in zip(quantiles, np.gradient(quantiles), strict=True):
+        if gap > 0:
+            rounded = round(float(level), -math.floor(math.log10(gap)))
+            if abs(rounded - reached) > 0.4 * gap:
+                levels.add(rounded)
+    return sorted(levels)
+
+
+def _padded(low: float, high: float) -> tuple[float, float]:
+    margin = 0.02 * (high - low) or 0.5
+    return low - margin, high + margin
+
+
+def _short(name: str, width: int = 22) -> str:
+    cut = shorten(name, width, placeholder="…")
+    return cut if len(cut) > 1 or len(name) <= 1 else name[: width - 1] + "…"

@@ -1,0 +1,80 @@
+"""The `sequential-continuous` kind."""
+
+from __future__ import annotations
+
+from random import Random
+from typing import Any
+
+from gamespec import resources
+from gamespec.kinds.continuous.build import build
+from gamespec.kinds.continuous.check import check
+from gamespec.kinds.continuous.describe import describe, size
+from gamespec.kinds.continuous.model import ContinuousGame
+from gamespec.plugin.interface import Equilibrium, Kind, Picture, hookimpl
+
+_TEMPLATE = """\
+kind: sequential-continuous
+name: A leader and a follower
+players: [Leader, Follower]
+
+parameters:                        # change one with --set cost=2
+  cost: {value: 1, min: 0, max: 5, step: 0.5}
+
+define:                            # names for formulas that you use more than once
+  price: 10 - q1 - q2
+
+stages:                            # in order of play; each player sees the earlier stages
+  - player: Leader
+    choose: {q1: [0, 10]}          # any number from 0 to 10; 0..10 would be whole numbers
+  - player: Follower
+    choose: {q2: [0, 10]}
+    subject_to: [q1 + q2 <= 10]    # optional
+
+payoffs:                           # everyone maximises
+  Leader: (price - cost) * q1
+  Follower: (price - cost) * q2
+"""
+
+
+def _draw(game: ContinuousGame, equilibrium: Equilibrium, picture: Picture) -> None:
+    from gamespec.kinds.continuous.draw import draw
+
+    draw(game, equilibrium, picture)
+
+
+def _random_spec(random: Random) -> dict[str, Any]:
+    """Two or three players in turn, each with a payoff that is concave in its own choice."""
+    names = ["x", "y", "z"][: random.randint(2, 3)]
+    players = [name.upper() for name in names]
+
+    def payoff(own: str) -> str:
+        others = " + ".join(f"({random.randint(-2, 2)})*{n}" for n in names if n != own)
+        return f"{own}*({random.randint(0, 8)} + {others}) - {random.randint(2, 5)}*{own}^2"
+
+    return {
+        "kind": "sequential-continuous",
+        "players": players,
+        "stages": [
+            {"player": name.upper(), "choose": {name: [0, random.randint(1, 3)]}} for name in names
+        ],
+        "payoffs": [payoff(name) for name in names],
+    }
+
+
+@hookimpl
+def gamespec_kinds() -> list[Kind]:
+    return [
+        Kind(
+            "sequential-continuous",
+            summary="Players choose numbers in stages, and see all earlier stages.",
+            schema=resources.schema("sequential-continuous"),
+            build=build,
+            check=check,
+            describe=describe,
+            size=size,
+            default_solvers=lambda game: {"stackelberg": ""},
+            template=_TEMPLATE,
+            draw=_draw,
+            random_spec=_random_spec,
+        )
+    ]

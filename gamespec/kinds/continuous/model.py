@@ -1,0 +1,67 @@
+"""A continuous game, as solvers see it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from gamespec.language.formula.formula import Formula
+from gamespec.language.nodes import Text
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """One number to choose. Its bounds may use the variables before it."""
+
+    name: Text
+    """Like every Text, it has `.error(message)`, for a SpecError that points at it."""
+    index: int
+    """Its position in the game's `variables`."""
+    low: Formula
+    high: Formula
+    whole: bool
+    fixed: float | None
+    """The value that the user has set, which leaves the player no say in it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Constraint:
+    """`left <= right`, or `left == right`. Later variables in it stand for the later replies."""
+
+    text: Text
+    left: Formula
+    right: Formula
+    equality: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """What one player chooses in one stage."""
+
+    player: int
+    variables: tuple[Variable, ...]
+    constraints: tuple[Constraint, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ContinuousGame:
+    """Stages in order of play. The moves of one stage are made at once."""
+
+    players: tuple[str, ...]
+    stages: tuple[tuple[Move, ...], ...]
+    payoffs: tuple[Formula, ...]
+    optimistic: bool
+
+    @cached_property
+    def moves(self) -> tuple[Move, ...]:
+        return tuple(move for stage in self.stages for move in stage)
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        return tuple(variable for move in self.moves for variable in move.variables)
+
+    def chosen_before(self, stage: int) -> int:
+        """How many variables the earlier stages choose."""
+        if stage == len(self.stages):
+            return len(self.variables)
+        return self.stages[stage][0].variables[0].index

@@ -1,0 +1,139 @@
+"""What a game allows and pays at given points. A point has one row for each variable."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gamespec.kinds.continuous.model import Constraint, ContinuousGame, Move, Variable
+from gamespec.language.formula.floats import Floats, operation
+from gamespec.language.formula.formula import Formula
+from gamespec.language.numbers import to_float
+
+Flags = NDArray[np.bool_]
+
+EPSILON = float(np.finfo(np.float64).eps)
+ANSWER_SLACK = 1e-9
+# A deviation gets less room than the answer, so that it cannot gain by bending a constraint.
+DEVIATION_SLACK = 1e-14
+
+
+class Rules:
+    """Use it with NumPy's warnings off."""
+
+    def __init__(self, game: ContinuousGame) -> None:
+        self.game = game
+        self._names = [str(variable.name) for variable in game.variables]
+
+    def value(self, formula: Formula, points: Floats) -> Floats:
+        values = formula.floats(dict(zip(self._names, points, strict=True)))
+        return values if values.shape == points.shape[1:] else np.full(points.shape[1:], values)
+
+    def payoff(self, player: int, points: Floats) -> Floats:
+        return self.value(self.game.payoffs[player], points)
+
+    def bounds(self, variable: Variable, points: Floats) -> tuple[Floats, Floats]:
+        low, high = self.value(variable.low, points), self.value(variable.high, points)
+        return (np.ceil(low - 1e-9), np.floor(high + 1e-9)) if variable.whole else (low, high)
+
+    def excess(self, constraint: Constraint, points: Floats) -> Floats:
+        return self.value(constraint.left, points) - self.value(constraint.right, points)
+
+    def last_used(self, constraint: Constraint) -> int:
+        """The position of the last variable that the constraint uses."""
+        used = constraint.left.variables | constraint.right.variables
+        return max(map(self._names.index, used), default=0)
+
+    def size(self, formula: Formula, points: Floats) -> Floats:
+        """The size of the formula's terms, to which its rounding error is proportional."""
+        given = dict(zip(self._names, points, strict=True))
+        values: list[Floats] = []
+        sizes: list[Floats] = []
+        for step in formula.steps:
+            if step.args:
+                value = operation(step)(*(values[arg] for arg in step.args))
+            else:
+                value = np.asarray(given[step.value] if step.op == "var" else to_float(step.value))
+            values.append(value)
+            parts = [sizes[arg] for arg in step.args]
+            sizes.append(_size(step.op, value, [values[arg] for arg in step.args], parts))
+        return np.where(np.isfinite(sizes[-1]), sizes[-1], np.zeros(points.shape[1:]))
+
+    def room(self, constraint: Constraint, points: Floats, slack: float) -> Floats:
+        return slack * (self.size(constraint.left, points) + self.size(constraint.right, points))
+
+    def holds(self, constraint: Constraint, points: Floats, slack: float) -> Flags:
+        excess = self.excess(constraint, points)
+        excess = abs(excess) if constraint.equality else excess
+        if (excess <= 0).all():
+            return excess <= 0
+        room = self.room(constraint, points, slack)
+        if slack >= ANSWER_SLACK:
+            # Where the terms vanish, what is left is the rounding of the choices themselves.
+            room = room + self._rounding(constraint, points)
+        return excess <= room
+
+    def breaches(
+        self, moves: Iterable[Move], points: Floats, slack: float
+    ) -> Iterator[tuple[str, Flags]]:
+        """Each bound and constraint of these moves in words, with the points that break it."""
+        for move in moves:
+            for variable in move.variables:
+                low, high = self.bounds(variable, points)
+                value = points[variable.index]
+                room = slack * abs(value)
+                if variable.low.variables or variable.high.variables:
+                    room = room + slack * self.size(variable.low, points)
+                    room = room + slack * self.size(variable.high, points)
+                inside = (value >= low - room) & (value <= high + room)
+                if variable.whole:
+                    inside &= value % 1 == 0
+                if variable.fixed is not None:
+                    inside &= value == variable.fixed
+                yield f"the range of {variable.name}", ~inside
+            for constraint in move.constraints:
+                yield f"the constraint {constraint.text}", ~self.holds(constraint, points, slack)
+
+    def allows(self, moves: Iterable[Move], points: Floats, slack: float) -> Flags:
+        allowed = np.ones(points.shape[1:], bool)
+        for _, broken in self.breaches(moves, points, slack):
+            allowed &= ~broken
+        return allowed
+
+    def _rounding(self, constraint: Constraint, points: Floats) -> Floats:
+        excess, total = self.excess(constraint, points), np.zeros(points.shape[1:])
+        used = constraint.left.variables | constraint.right.variables
+        for variable in self.game.variables:
+            if variable.name in used and not variable.whole:
+                low, high = self.bounds(variable, points)
+                moved = points.copy()
+                moved[variable.index] += 4 * EPSILON * np.where(high - low < np.inf, high - low, 1)
+                total += np.nan_to_num(abs(self.excess(constraint, moved) - excess), posinf=0)
+        return total
+
+
+def _size(op: str, value: Floats, arguments: list[Floats], sizes: list[Floats]) -> Floats:
+    match op:
+        case "+" | "-":
+            return sizes[0] + sizes[1]
+        case "neg" | "abs":
+            return sizes[0]
+        case "*":
+            return np.maximum(sizes[0] * abs(arguments[1]), sizes[1] * abs(arguments[0]))
+        case "/":
+            return np.maximum(sizes[0], sizes[1] * abs(value)) / abs(arguments[1])
+        case "^" | "sqrt":
+            return np.fmax(abs(value), abs(value * sizes[0] / arguments[0]))
+        case "exp":
+            return value * np.maximum(1, sizes[0])
+        case "log" | "log2" | "log10":
+            return abs(value) + sizes[0] / arguments[0]
+        case "sin" | "cos":
+            return abs(value) + sizes[0]
+        case "min" | "max":
+            return np.where(value == arguments[0], sizes[0], sizes[1])
+        case "if":
+            return np.where(arguments[0] != 0, sizes[1], sizes[2])
+    return abs(value)

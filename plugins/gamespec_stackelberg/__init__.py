@@ -1,0 +1,32 @@
+"""Subgame-perfect equilibria of continuous games, by a global search at every stage."""
+
+from __future__ import annotations
+
+from gamespec.kinds.continuous import ContinuousGame
+from gamespec.plugin import Candidate, Request, Solver, hookimpl
+
+
+def _solve(game: ContinuousGame, request: Request) -> Candidate:
+    from gamespec_stackelberg.solve import solve
+
+    return solve(game, request)
+
+
+@hookimpl
+def gamespec_solvers() -> list[Solver]:
+    return [
+        Solver(
+            "stackelberg",
+            kinds=["sequential-continuous"],
+            summary="Subgame-perfect equilibria of continuous games, searched globally.",
+            solve=_solve,
+            options={
+                "budget": {
+                    "description": "The most work to spend, in millions of points tried.",
+                    "type": "number",
+                    "exclusiveMinimum": 0,
+                    "default": 40,
+                }
+            },
+        )
+    ]

@@ -1,0 +1,113 @@
+"""Any move of several variables: clouds of points that shrink around the best so far."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gamespec_stackelberg.graph import Floats, Ints
+from gamespec_stackelberg.newton import Newton
+from gamespec_stackelberg.pieces import UNKNOWN
+from gamespec_stackelberg.problem import (
+    FEW,
+    Goal,
+    Outcome,
+    Problem,
+    Step,
+    in_parts,
+    joined,
+    put,
+    taken,
+)
+from gamespec_stackelberg.region import Region, shares
+
+_MOST_HISTORIES = 200
+
+
+class Cloud:
+    def __init__(
+        self, problem: Problem, goal: Goal, variables: Sequence[int], later: Step, responding: int
+    ) -> None:
+        self.problem, self.goal, self.later = problem, goal, later
+        self.depth = later.depth + 3
+        self._own = [c for c in goal.constraints if not problem.graph.uses[c] & responding]
+        self.region = Region(problem, variables, self._own)
+        self._newton = Newton(problem, self.region, [goal.objective] * len(variables), later)
+
+    def solve(self, points: Floats) -> Outcome:
+        count = points.shape[1]
+        if count > _MOST_HISTORIES:
+            return in_parts(self, points, _MOST_HISTORIES)
+        few = count <= FEW
+        samples = self.sample(points, (2000 if self.later.depth < 2 else 500) if few else 100)
+        return self.refine(samples, count, 4 if few else 2, 70 if self.later.depth < 2 else 30)
+
+    def sample(self, points: Floats, size: int) -> Outcome:
+        return self.play(self.region.spread(points, shares(len(self.region.variables), size)))
+
+    def play(self, points: Floats) -> Outcome:
+        """The outcome of the nearest points that keep to the mover's own constraints."""
+        points = self.region.project(points)
+        outcome = Outcome(
+            points, np.full(points.shape[1], UNKNOWN), self.problem.gaps(self._own, points)
+        )
+        if (allowed := outcome.gaps == 0).any():
+            put(outcome, allowed, self.later.solve(points[:, allowed]))
+        return outcome
+
+    def refine(self, samples: Outcome, count: int, clouds: int, rounds: int) -> Outcome:
+        """`samples` holds equally many for each of `count` histories, in order."""
+        variables, random = self.region.variables, np.random.default_rng(0)
+        centres = taken(samples, self._apart(samples, count, clouds))
+        total, size = count * clouds, 6 * len(variables) + 8
+        units = self.region.units(centres.points)
+        radius, drift = np.full(total, 0.15), np.zeros_like(units)
+        for _ in range(rounds):
+            if not (live := np.flatnonzero(radius > 1e-11)).size:
+                break
+            offsets = random.normal(size=(len(variables), 1, size)) * 4 ** random.uniform(
+                -1, 0, size
+            )
+            offsets *= random.random(offsets.shape) < 0.7
+            # Going on as before follows a ridge that few random directions would stay on.
+            onward = drift[:, live, None] * random.choice([0, 0, 0.5, 1, 2], size)
+            moves = offsets * (radius * units)[:, live, None] + onward
+            moves[:, :, :2] = drift[:, live, None] * [1, 3]
+            tried = np.repeat(centres.points[:, live], size, axis=1)
+            tried[variables] += moves.reshape(len(variables), -1)
+            pool = joined([taken(centres, live), self.play(tried)])
+            owners = np.concatenate([np.arange(len(live)), np.repeat(np.arange(len(live)), size)])
+            best = self.problem.best(
+                Goal(self.goal.objective, self.goal.constraints), owners, pool, 1e-15
+            )[0]
+            step = (pool.points[:, best] - centres.points[:, live])[variables]
+            stride = abs(step / units[:, live]).max(axis=0)
+            radius[live] = np.clip(1.5 * stride, 0.3 * radius[live], 2 * radius[live])
+            drift[:, live] = step + 0.5 * drift[:, live]
+            put(centres, live, taken(pool, best))
+        return self._finish(centres, count, clouds)
+
+    def _apart(self, samples: Outcome, count: int, clouds: int) -> Ints:
+        """For each history, the best samples that are not next to a better one."""
+        values, _, gaps = self.problem.judge(self.goal, samples)
+        ranks = np.lexsort((-values.reshape(count, -1), gaps.reshape(count, -1))).argsort(axis=1)
+        places = samples.points[self.region.variables] / self.region.units(samples.points)
+        places, picks = places.reshape(len(places), count, -1), []
+        for _ in range(clouds):
+            picks.append(ranks.argmin(axis=1))
+            near = abs(places - places[:, np.arange(count), picks[-1], None]).max(axis=0) < 0.2
+            ranks = ranks + near * ranks.shape[1]
+        return (np.array(picks) + np.arange(count) * ranks.shape[1]).T.ravel()
+
+    def _finish(self, centres: Outcome, count: int, clouds: int) -> Outcome:
+        """Newton's method supplies the last digits of a smooth peak, and with them its piece."""
+        sharp = self._newton.stationary(centres.points)
+        before, sizes, _ = self.problem.judge(self.goal, centres)
+        better = self.problem.judge(self.goal, sharp)[0] > before - 1e-13 * sizes
+        centres.pieces[:] = UNKNOWN
+        put(centres, better, taken(sharp, better))
+        best, gaps = self.problem.best(
+            self.goal, np.repeat(np.arange(count), clouds), centres, 1e-13
+        )
+        return taken(centres, best)._replace(gaps=gaps)

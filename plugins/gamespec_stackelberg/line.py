@@ -1,0 +1,246 @@
+"""The best value of one variable, after many histories at once."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from gamespec_stackelberg.calculus import bits
+from gamespec_stackelberg.graph import Flags, Floats, Ints
+from gamespec_stackelberg.landmarks import Roots, scan
+from gamespec_stackelberg.pieces import END, UNKNOWN, groups
+from gamespec_stackelberg.problem import FEW, Goal, Outcome, Problem, Step, finite, in_parts, put
+from gamespec_stackelberg.survey import Survey
+
+FAR = 1e12
+_SAMPLES_AT_ONCE = 60_000
+
+
+class Line:
+    """`responding` are the variables, as bits, that the later steps choose."""
+
+    def __init__(
+        self, problem: Problem, goal: Goal, variable: int, later: Step, responding: int
+    ) -> None:
+        self.problem, self.goal, self.variable, self.later = problem, goal, variable, later
+        self.responding = responding
+        self.depth = later.depth + 1
+        self.scans = (257, 65)
+        """How many points a first scan has: with few histories, and with many."""
+        graph, own = problem.graph, 1 << variable
+        self._whole = problem.whole[variable]
+        self._linear = [
+            c
+            for c in goal.constraints
+            if not graph.uses[c] & responding and graph.degree(c, own) == 1
+        ]
+        curved = [c for c in goal.constraints if c not in self._linear]
+        switches = graph.switches([goal.objective, *curved], own | responding)
+        self._edges = problem.edges(variable)
+        self._walls = [*goal.constraints, *switches]
+        self._kinks = Roots(graph, curved + switches, variable, responding)
+        branches = None if responding else graph.branches(goal.objective, own)
+        slopes = [graph.slope(branch, variable) for branch in branches or ()]
+        self._peaks = Roots(graph, slopes, variable, 0)
+        self._closed_form = branches is not None and self._kinks.complete and self._peaks.complete
+        self._parabola = (
+            self._closed_form
+            and not (self._whole or curved or switches)
+            and graph.degree(goal.objective, own) <= 2
+        )
+
+    def solve(self, points: Floats) -> Outcome:
+        low, high = self._interval(points)
+        if not self._parabola:
+            return self.search(points, low, high)
+        outcome, decided = self._vertex(points, low, high)
+        if not decided.all():
+            rest = ~decided
+            put(outcome, rest, self.search(points[:, rest], low[rest], high[rest]))
+        return outcome
+
+    def search(self, points: Floats, low: Floats, high: Floats) -> Outcome:
+        count = 3 if self._closed_form and not self._whole else self.scans[len(low) > FEW]
+        if len(low) * (count + 10) > _SAMPLES_AT_ONCE:
+            return in_parts(_Within(self), np.vstack([points, low, high]), len(low) // 2 + 1)
+        self.problem.spend(len(low) * count)
+        survey = Survey(self.problem, self.goal, self.variable, self.later, points, high - low)
+        survey.explore(self._start(points, low, high, count), self._whole or not self._closed_form)
+        leaders = survey.leaders()
+        favoured = None
+        if self.goal.favours and not self._whole:
+            owners, start, end = survey.plateaus(leaders)
+            if owners.size:
+                favoured = self._for_favourite.search(points[:, owners], start, end)
+                added = survey.add(owners, favoured.points[self.variable])
+                leaders = survey.leaders()
+        picks = self.problem.favourite(
+            self.goal.favours, survey.owners[leaders], survey.points[:, leaders]
+        )
+        best = self._sharpen(survey, leaders[picks], low, high)
+        found, samples = survey.points[:, best], survey.samples(best)
+        pieces = self._pieces(
+            found, samples.piece.astype(np.intp), samples.slope == 0, survey.beyond[best]
+        )
+        if favoured is not None:
+            same = survey.points[self.variable, added] == found[self.variable, owners]
+            pieces[owners[same]] = favoured.pieces[same]
+        return Outcome(found, pieces, samples.gap)
+
+    def _interval(self, points: Floats) -> tuple[Floats, Floats]:
+        """The bounds, narrowed by the linear constraints. If empty, the point that misses least."""
+        graph = self.problem.graph
+        least, most = low, high = self.problem.interval(self.variable, points)
+        if self._linear:
+            points = points.copy()
+            points[self.variable] = 0
+            nodes = self._linear + [graph.slope(c, self.variable) for c in self._linear]
+            constant, slope = graph.evaluate(nodes, points).reshape(2, len(self._linear), -1)
+            limit = -constant / slope
+            low = np.fmax(low, np.where(slope < 0, limit, -np.inf).max(axis=0))
+            high = np.fmin(high, np.where(slope > 0, limit, np.inf).min(axis=0))
+            if self._whole:
+                low, high = np.ceil(low - 1e-9), np.floor(high + 1e-9)
+        if (empty := ~(low <= high) | (low == np.inf) | (high == -np.inf)).any():
+            middle = finite(np.minimum(np.maximum((low + high) / 2, least), most))
+            middle = middle.round() if self._whole else middle
+            low, high = np.where(empty, middle, low), np.where(empty, middle, high)
+        return low, high
+
+    def _vertex(self, points: Floats, low: Floats, high: Floats) -> tuple[Outcome, Flags]:
+        """The top of a parabola in closed form, and where no near tie casts doubt on it."""
+        graph, points = self.problem.graph, points.copy()
+        first = graph.slope(self.goal.objective, self.variable)
+        origin = points[self.variable] = np.minimum(np.maximum(low, 0), high)
+        nodes = (first, graph.slope(first, self.variable), graph.size(first))
+        slope, curve, size = graph.evaluate(nodes, points)
+        width = high - low
+        midway = np.where(curve == 0, slope, slope + curve * (low + width / 2 - origin))
+        vertex = origin - slope / curve
+        at = np.where(curve < 0, vertex, np.where(midway > 0, high, low))
+        at = np.minimum(np.maximum(at, low), high)
+        doubt = 1e-11 * (size + abs(curve) * finite(width))
+        decided = ((abs(midway) > doubt) | (-curve * width > doubt) | (width == 0)) & np.isfinite(
+            at
+        )
+        points[self.variable] = np.where(decided, at, origin)
+        gaps = self.later.solve(points).gaps
+        decided &= gaps == 0
+        gaps += self.problem.gaps(self.goal.constraints, points)
+        pieces = self._pieces(points, np.full(len(at), END), at == vertex, None)
+        return Outcome(points, pieces, gaps), decided
+
+    def _start(self, points: Floats, low: Floats, high: Floats, count: int) -> Floats:
+        if self._whole and (high - low).max() < max(count, 4000 // 8**self.later.depth):
+            return np.minimum(low + np.arange((high - low).max() + 1)[:, None], high)
+        if (low == high).all():
+            return low[None]
+        origin = np.clip(0, low, high)
+        earlier = [
+            i for i in range(len(points)) if not (self.responding | 1 << self.variable) >> i & 1
+        ]
+        reach = FAR * (1 + abs(finite(points[earlier])).max(axis=0, initial=0))
+        kinks = self._kinks.at(points, origin)
+        # A payoff may jump at a kink, so both of its sides are sampled too.
+        nudge = 1e-13 * np.maximum(abs(kinks), 1e-3 * np.minimum(high - low, 1))
+        peaks = self._peaks.at(points, origin)
+        if self._whole:
+            nudge = np.ones_like(kinks)
+            peaks = np.concatenate([peaks - 0.5, peaks + 0.5])
+        start = np.concatenate(
+            [scan(low, high, count, reach), kinks, peaks, kinks - nudge, kinks + nudge]
+        )
+        start = start.round() if self._whole else start
+        return np.where((start >= low) & (start <= high), start, np.nan)
+
+    @cached_property
+    def _for_favourite(self) -> Line:
+        """The search of a player who is indifferent, on behalf of the one it favours."""
+        first, *rest = self.goal.favours
+        constraints = self.goal.constraints + (() if first.spite else first.constraints)
+        goal = replace(first, constraints=constraints, favours=tuple(rest))
+        line = Line(self.problem, goal, self.variable, self.later, self.responding)
+        line.scans = self.scans
+        line._kinks = Roots(
+            self.problem.graph, line._walls + self._walls, self.variable, self.responding
+        )
+        return line
+
+    def _sharpen(self, survey: Survey, best: Ints, low: Floats, high: Floats) -> Ints:
+        """Where slopes are unknown, values place a smooth peak to 8 digits; differences do better."""
+        samples = survey.samples(best)
+        step = 1e-3 * np.minimum(
+            high - low, np.maximum(samples.unit, 1e-2 * np.minimum(high - low, 1))
+        )
+        blind = np.isnan(samples.slope) & (samples.gap == 0) & (step > 0) & (not self._whole)
+        owners = np.flatnonzero(
+            blind & (samples.at - 2 * step > low) & (samples.at + 2 * step < high)
+        )
+        if not owners.size:
+            return best
+        at, step, value = samples.at[owners], step[owners], samples.value[owners]
+        around = survey.add(np.tile(owners, 4), (at + step * [[-2], [-1], [1], [2]]).ravel())
+        far_left, left, right, far_right = survey.samples(around).value.reshape(4, -1) - value
+        move = step * (8 * (right - left) - (far_right - far_left)) / (-12 * (left + right))
+        smooth = abs(far_left + far_right - 4 * (left + right)) < -0.01 * (left + right)
+        smooth &= abs(move) < 0.01 * step
+        if smooth.any():
+            moved = survey.add(owners[smooth], (at + move)[smooth])
+            there = survey.samples(moved)
+            good = there.value >= value[smooth] - 10 * there.noise
+            survey.samples(slice(None)).slope[moved] = 0
+            best[owners[smooth][good]] = moved[good]
+        return best
+
+    def _pieces(self, points: Floats, later: Ints, level: Flags, beyond: Ints | None) -> Ints:
+        """What pins each choice: a bound, a constraint or kink, a zero slope, or a reply's kink."""
+        graph, pieces = self.problem.graph, self.problem.pieces
+        found = np.full(len(later), UNKNOWN)
+        for piece, where in groups(later):
+            if piece == UNKNOWN:
+                continue
+            here = points[:, where]
+            equations = np.full(here.shape[1], 0 if self._whole else -1)
+            if not self._whole:
+                taken = set(pieces.equations(piece))
+                if level[where].any():
+                    equations[level[where]] = pieces.slope(
+                        piece, self.goal.objective, self.variable
+                    )
+                self._pin(equations, [w for w in self._walls if w not in taken], here, 1e-11)
+                self._pin(equations, self._edges, here, 0)
+                if beyond is not None and (equations < 0).any():
+                    others = np.unique(beyond[where][equations < 0])
+                    options = {e for other in others for e in pieces.equations(other)} - taken
+                    loose = np.full(len(equations), -1)
+                    self._pin(loose, sorted(options), here, 1e-10)
+                    equations = np.where(equations < 0, loose, equations)
+            numbers = np.full(len(equations), UNKNOWN)
+            for equation, rows in groups(equations):
+                if equation >= 0:
+                    example = here[:, rows][:, 0]
+                    numbers[rows] = pieces.piece([self.variable], [equation], piece, example)
+            found[where] = numbers
+        return found
+
+    def _pin(self, equations: Ints, options: list[int], points: Floats, slack: float) -> None:
+        if options:
+            graph = self.problem.graph
+            values = abs(graph.evaluate(options, points))
+            if slack:
+                sizes = graph.evaluate([graph.size(option) for option in options], points)
+                values -= slack * (sizes + 1e-3)
+            for option, holds in zip(options, values <= 0, strict=True):
+                equations[holds] = option
+
+
+class _Within:
+    """A line's search as a step, with each history's interval in two further rows."""
+
+    def __init__(self, line: Line) -> None:
+        self.line, self.depth = line, line.depth
+
+    def solve(self, points: Floats) -> Outcome:
+        return self.line.search(points[:-2], points[-2], points[-1])

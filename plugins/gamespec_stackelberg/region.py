@@ -1,0 +1,103 @@
+"""The feasible region of several variables: spreading points over it, and moving points onto it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from gamespec_stackelberg.graph import Flags, Floats
+from gamespec_stackelberg.problem import Problem, finite
+
+
+class Region:
+    def __init__(self, problem: Problem, variables: Sequence[int], limits: Sequence[int]) -> None:
+        """`limits` are constraints that use no later variables."""
+        self.problem, self.variables = problem, list(variables)
+        edges = [edge for variable in variables for edge in problem.edges(variable)]
+        self.constraints = list(dict.fromkeys([*edges, *limits]))
+        self.curbed = len(self.constraints) > len(edges)
+        slopes = [problem.graph.slope(c, v) for c in self.constraints for v in variables]
+        self._nodes = self.constraints + slopes
+        self._real = np.array([[not problem.whole[variable]] for variable in variables])
+
+    def units(self, points: Floats) -> Floats:
+        """Each variable's width or, where that is infinite, a guess from the choices before it."""
+        known = abs(finite(points[: self.variables[0]])).max(axis=0, initial=1)
+        units = []
+        for variable in self.variables:
+            low, high = self.problem.interval(variable, points)
+            guess = 10 * np.maximum(known, np.maximum(abs(finite(low)), abs(finite(high))))
+            units.append(np.where(high - low < np.inf, np.where(high > low, high - low, 1), guess))
+        return np.array(units)
+
+    def spread(self, points: Floats, shares: Floats) -> Floats:
+        """For each point in turn, a copy at each column of shares of the intervals."""
+        count, units = points.shape[1], np.repeat(self.units(points), shares.shape[1], axis=1)
+        points = np.repeat(points, shares.shape[1], axis=1)
+        for variable, share, unit in zip(
+            self.variables, np.tile(shares, count), units, strict=True
+        ):
+            low, high = self.problem.interval(variable, points)
+            outward = unit * share**3 * (1 + 9 * share**9)
+            either_way = unit * (2 * share - 1) ** 3
+            endless = np.where(low > -np.inf, low + outward, high - outward)
+            inside = np.where(share == 1, high, low + share * (high - low))
+            value = np.where(np.isfinite(endless), endless, either_way)
+            points[variable] = finite(np.where(high - low < np.inf, inside, value))
+        return self.confine(points)
+
+    def confine(self, points: Floats) -> Floats:
+        for variable in self.variables:
+            low, high = self.problem.interval(variable, points)
+            value = points[variable].round() if self.problem.whole[variable] else points[variable]
+            points[variable] = np.fmin(np.fmax(value, low), high)
+        return points
+
+    def project(self, points: Floats, held: Flags | None = None, rounds: int = 7) -> Floats:
+        """Gauss-Newton steps onto the constraints that are broken, or `held` as equations."""
+        points, count = points.copy(), len(self.constraints)
+        if held is None:
+            if not self.curbed:
+                return self.confine(points)
+            held = np.zeros((count, points.shape[1]), bool)
+        units = self.units(points)
+        for _ in range(rounds if count else 0):
+            values = finite(self.problem.graph.evaluate(self._nodes, points))
+            held = held | (values[:count] > 0)
+            rows = values[count:].reshape(count, len(units), -1) * units * self._real
+            norms = np.sqrt((rows**2).sum(axis=1))
+            weights = np.where(held & (norms > 0), 1 / norms, 0)
+            rows, misses = (rows * weights[:, None]).T, values[:count] * weights
+            if not (abs(misses) > 1e-20).any():
+                break
+            gram = rows @ rows.mT + 1e-10 * np.eye(len(units))
+            move = np.linalg.solve(gram, rows @ misses.T[..., None])[..., 0].T
+            points[self.variables] -= move * units
+        return self._on_bounds(points, units)
+
+    def _on_bounds(self, points: Floats, units: Floats) -> Floats:
+        for variable, unit in zip(self.variables, units, strict=True):
+            for mark in (0, *self.problem.interval(variable, points)):
+                close = abs(points[variable] - mark) < 1e-14 * np.minimum(
+                    unit, 1 + abs(finite(mark))
+                )
+                points[variable] = np.where(close, mark, points[variable])
+        return self.confine(points)
+
+
+def shares(variables: int, count: int, seed: int = 0) -> Floats:
+    """Columns in the unit cube: corners first, then the centre, then points inside and on faces."""
+    random = np.random.default_rng(seed)
+    if 2**variables <= count // 2:
+        corners = np.array(list(product((0.0, 1.0), repeat=variables))).T
+    else:
+        corners = np.hstack(
+            [np.zeros((variables, 1)), random.integers(0, 2, (variables, count // 4))]
+        )
+    rest = count - corners.shape[1] - 1
+    # A Latin hypercube, stretched so that some coordinates land on the bounds.
+    strata = random.permuted(np.tile(np.arange(rest), (variables, 1)), axis=1)
+    inside = ((strata + random.random(strata.shape)) / rest * 1.2 - 0.1).clip(0, 1)
+    return np.hstack([corners, np.full((variables, 1), 0.5), inside])

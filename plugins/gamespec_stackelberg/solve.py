@@ -1,0 +1,70 @@
+"""From a game to its policy."""
+
+from __future__ import annotations
+
+from threading import Lock
+
+import numpy as np
+
+from gamespec.kinds.continuous import ContinuousGame, ContinuousPolicy
+from gamespec.plugin import Candidate, Request
+from gamespec_stackelberg import bilevel, refusal
+from gamespec_stackelberg.graph import Floats
+from gamespec_stackelberg.path import Replies, Stage
+from gamespec_stackelberg.plan import Plan
+from gamespec_stackelberg.problem import OverBudget, Problem, Step
+
+
+def solve(game: ContinuousGame, request: Request) -> Candidate:
+    with np.errstate(all="ignore"):
+        problem = Problem(game, request)
+        try:
+            steps = Plan(problem).stages
+            path, warnings = _path(problem, steps)
+        except OverBudget:
+            raise refusal.too_large(problem) from None
+    if request.all:
+        warnings.append("A continuous game has one answer, which its tie rule picks.")
+    policy = ContinuousPolicy(game, _Replies(problem, steps, path))
+    return Candidate([policy], warnings=warnings, diagnostics={"work": int(problem.work)})
+
+
+def _path(problem: Problem, steps: list[Step]) -> tuple[Floats, list[str]]:
+    replies: list[Replies] = [step.solve for step in steps]
+    if bilevel.applies(problem):
+        pair = bilevel.Bilevel(problem, steps[0], steps[1])
+        replies[:2] = pair.solve, pair.confirm
+    point, warnings = np.zeros((problem.count, 1)), []
+    for number, moves in enumerate(problem.game.stages):
+        # Each stage is searched again on its own, as a single history gets a finer search.
+        outcome = replies[number](point)
+        if outcome.gaps[0] > 0 and not number:
+            raise refusal.no_answer(problem, outcome.points)
+        stage = Stage(problem, moves, replies[number + 1])
+        point = stage.finish(outcome.points if outcome.gaps[0] == 0 else point)
+        stage.note_edges(point)
+        warnings += stage.warnings
+    return point, warnings
+
+
+class _Replies:
+    """The path's choices after the path's histories, and a fresh search after any other."""
+
+    def __init__(self, problem: Problem, steps: list[Step], path: Floats) -> None:
+        self.problem, self.steps, self.path = problem, steps, path
+        self._lock = Lock()
+
+    def __call__(self, stage: int, earlier: Floats) -> Floats:
+        problem, known = self.problem, len(earlier)
+        points = np.repeat(self.path, earlier.shape[1], axis=1)
+        points[:known] = earlier
+        elsewhere = (earlier != self.path[:known]).any(axis=0)
+        if elsewhere.any():
+            with self._lock, np.errstate(all="ignore"):
+                problem.work = 0
+                try:
+                    outcome = self.steps[stage].solve(points[:, elsewhere])
+                except OverBudget:
+                    raise refusal.too_large(problem) from None
+            points[:, elsewhere] = np.where(outcome.gaps == 0, outcome.points, np.nan)
+        return points[known:]

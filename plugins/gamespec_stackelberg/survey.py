@@ -1,0 +1,175 @@
+"""The samples of one variable's payoff after many histories, refined where it may peak."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gamespec_stackelberg.brackets import Brackets, Samples, is_flat
+from gamespec_stackelberg.graph import EPSILON, Floats, Ints
+from gamespec_stackelberg.pieces import UNKNOWN, groups
+from gamespec_stackelberg.problem import FEW, Goal, Outcome, Problem, Step, finite, near_best
+
+_ROUNDS = 40
+_MOST_OPEN = 12
+
+
+class Survey:
+    """Samples are numbered as they come. Each has an owner, which is the history it follows."""
+
+    def __init__(
+        self, problem: Problem, goal: Goal, variable: int, later: Step, base: Floats, width: Floats
+    ) -> None:
+        self.problem, self.goal, self.variable, self.later = problem, goal, variable, later
+        self.base, self.width = base, width
+        self.whole = problem.whole[variable]
+        self.thorough = len(width) <= FEW
+        self.owners = np.zeros(0, np.intp)
+        self.points = np.zeros((len(base), 0))
+        self.table = np.zeros((len(Samples._fields), 0))
+        self.beaten = np.zeros(0, bool)
+        self.beyond = np.zeros(0, np.intp)
+        """For a sample at a kink, the piece on the other side."""
+        self._best = np.full(len(width), -np.inf)
+        # A reply that was itself searched for is less precise than a formula.
+        self._noise = 8 * EPSILON if later.depth == 0 else 1e-13
+
+    def samples(self, numbers: Ints | slice) -> Samples:
+        return Samples(*self.table[:, numbers])
+
+    def add(self, owners: Ints, at: Floats, at_crossing: Floats | float = 0.0) -> Ints:
+        points = self.base[:, owners]
+        points[self.variable] = at
+        outcome = self.later.solve(points)
+        value, size, gap = self.problem.judge(self.goal, outcome)
+        width = self.width[owners]
+        unit = np.maximum(abs(at), np.where(width < np.inf, 1e-3 * np.minimum(width, 1), 1e-6))
+        slope, curve = self._slopes(outcome)
+        span = np.maximum(unit, finite(width))
+        curve[abs(curve) * span**2 <= 8 * EPSILON * size] = 0
+        level = np.fmax(8 * EPSILON * size / span, 1e-13 * unit * finite(abs(curve)))
+        slope[abs(slope) <= level] = 0
+        slope[value == -np.inf] = np.nan
+        noise = self._noise * size
+        np.maximum.at(self._best, owners, value - noise)
+        fields = (at, value, slope, curve, noise, gap, outcome.pieces, unit, at_crossing + 0 * at)
+        first = len(self.owners)
+        self.owners = np.concatenate([self.owners, owners])
+        self.points = np.concatenate([self.points, outcome.points], axis=1)
+        self.table = np.concatenate([self.table, fields], axis=1)
+        self.beaten = np.concatenate([self.beaten, np.zeros(len(at), bool)])
+        self.beyond = np.concatenate([self.beyond, np.full(len(at), UNKNOWN)])
+        return np.arange(first, len(self.owners))
+
+    def explore(self, start: Floats, refine: bool) -> None:
+        """`start` has a column of points for each history, NaN where there is none."""
+        strips = self._fill(np.arange(start.shape[1]), start, 0.0)
+        for round_ in range(_ROUNDS):
+            numbers = strips[strips >= 0]
+            strip = np.nonzero(strips >= 0)[0]
+            pairs = np.flatnonzero(strip[1:] == strip[:-1])
+            if not pairs.size:
+                return
+            a, b = numbers[pairs], numbers[pairs + 1]
+            brackets = Brackets(self.samples(a), self.samples(b), b[:-1] == a[1:], self.whole)
+            last = round_ == _ROUNDS - 1 or not refine
+            open_, leaping = (pairs[:0], pairs[:0]) if last else self._open(brackets, a, b)
+            self._retire(brackets, a, b, open_)
+            if not open_.size:
+                return
+            a, b = a[open_], b[open_]
+            inside = Brackets(self.samples(a), self.samples(b), leaping[1:] > 1, self.whole)
+            strips = self._split(inside, self.owners[a], round_, leaping)
+            strips = np.concatenate([a[:, None], strips, b[:, None]], axis=1)
+
+    def leaders(self) -> Ints:
+        """The peaks that tie for the best, by owner; else the least infeasible samples."""
+        samples = self.samples(slice(None))
+        # Far out on an infinite interval, noise is large enough to tie with anything.
+        far = (self.width[self.owners] == np.inf) & (abs(samples.at) > 1e6)
+        reach = samples.value + np.where(far, -samples.noise, samples.noise)
+        top = np.flatnonzero(reach >= self._best[self.owners])
+        top = top[np.argsort(self.owners[top], kind="stable")]
+        top = top[near_best(self.owners[top], -samples.gap[top], 0.0)]
+        return top[near_best(self.owners[top], -1.0 * self.beaten[top], 0.0)]
+
+    def plateaus(self, leaders: Ints) -> tuple[Ints, Floats, Floats]:
+        """The owners whose best value holds over a stretch, with the stretch's ends."""
+        samples, owners = self.samples(leaders), self.owners[leaders]
+        low, high = np.full(len(self.width), np.inf), np.full(len(self.width), -np.inf)
+        flat = np.zeros(len(self.width), bool)
+        flat[owners[is_flat(samples) | (np.isnan(samples.slope) & (samples.gap == 0))]] = True
+        if flat.any():
+            np.minimum.at(low, owners, samples.at)
+            np.maximum.at(high, owners, samples.at)
+        found = np.flatnonzero(flat & (high - low > 1e-4 * (abs(high) + abs(low))))
+        return found, low[found], high[found]
+
+    def _slopes(self, outcome: Outcome) -> Floats:
+        found = np.full((2, len(outcome.gaps)), np.nan)
+        pieces, graph = self.problem.pieces, self.problem.graph
+        for piece, where in groups(outcome.pieces):
+            if piece != UNKNOWN and not self.whole:
+                slope = pieces.slope(piece, self.goal.objective, self.variable)
+                curve = pieces.slope(piece, slope, self.variable)
+                found[:, where] = graph.evaluate((slope, curve), outcome.points[:, where])
+        return found
+
+    def _open(self, brackets: Brackets, a: Ints, b: Ints) -> tuple[Ints, Ints]:
+        """The brackets to split, and for each whether a reply leaps in it."""
+        owners, quadratic = self.owners[a], self.problem.quadratic
+        best = self._best[owners]
+        wanted = brackets.promising(best, quadratic, trusting=quadratic and not self.thorough)
+        wanted |= brackets.blind_peaks(best) | brackets.nearly_feasible()
+        leaps = np.zeros(len(a), bool)
+        if self.thorough:
+            leaps = brackets.edges(best)
+            if self.later.depth:
+                sizes = abs(finite(self.points[:, a])) + abs(finite(self.points[:, b]))
+                change = abs(self.points[:, a] - self.points[:, b])
+                change /= np.fmax(sizes, np.median(sizes, axis=1, keepdims=True)) + 1e-9
+                change[self.variable] = 0
+                leaps |= brackets.jumps(np.minimum(change.max(axis=0), 1))
+        open_ = np.flatnonzero((wanted | leaps) & ~brackets.closed)
+        if len(open_) > _MOST_OPEN:
+            heights = np.maximum(brackets.a.value, brackets.b.value)[open_]
+            open_ = open_[np.lexsort((-heights, owners[open_]))]
+            rank = np.arange(len(open_)) - np.searchsorted(owners[open_], owners[open_])
+            open_ = np.sort(open_[rank < _MOST_OPEN * (4 if self.thorough else 1)])
+        return open_, leaps[open_].astype(np.intp)
+
+    def _retire(self, brackets: Brackets, a: Ints, b: Ints, open_: Ints) -> None:
+        done = np.ones(len(a), bool)
+        done[open_] = False
+        a_beaten, b_beaten = brackets.beaten()
+        self.beaten[a[done & a_beaten]] = True
+        self.beaten[b[done & b_beaten]] = True
+        kink = done & brackets.facing & ~brackets.alike
+        self.beyond[a[kink]], self.beyond[b[kink]] = brackets.b.piece[kink], brackets.a.piece[kink]
+
+    def _split(self, brackets: Brackets, owners: Ints, round_: int, leaping: Ints) -> Ints:
+        guesses = brackets.guesses()
+        patient = round_ < (2 if self.problem.quadratic else 4)
+        stuck = np.isnan(guesses).all(axis=0) | (leaping > 0) | (not patient)
+        # With few brackets the cost is in the calls, so more points at once come free.
+        room = 400 if self.later.depth == 0 else 130 if self.later.depth == 1 else 30
+        count = int(np.clip(room // max(stuck.sum(), 1), 3, 63)) | 1
+        points = np.concatenate([guesses, np.where(stuck, brackets.sections(count), np.nan)])
+        if self.whole:
+            points = points.round()
+        points[~((points > brackets.a.at) & (points < brackets.b.at))] = np.nan
+        return self._fill(owners, points, 1.0 * (np.arange(len(points)) == 2)[:, None])
+
+    def _fill(self, owners: Ints, points: Floats, at_crossing: Floats | float) -> Ints:
+        """Sample the points. Gives a row of sample numbers for each column, ascending, with -1s."""
+        order = np.argsort(points, axis=0, kind="stable")
+        columns = np.arange(points.shape[1])
+        ascending = points[order, columns]
+        wanted = np.isfinite(ascending)
+        wanted[1:] &= ascending[1:] != ascending[:-1]
+        fresh = np.zeros(points.shape, bool)
+        fresh[order, columns] = wanted
+        numbers = np.full(points.shape, -1)
+        if fresh.any():
+            marks = np.broadcast_to(at_crossing, points.shape)[fresh]
+            numbers[fresh] = self.add(owners[np.nonzero(fresh)[1]], points[fresh], marks)
+        return numbers[order, columns].T

@@ -1,0 +1,195 @@
+"""A pure Nash equilibrium of players who move at once.
+
+Rounds of best replies find which bounds and kinks hold, Newton's method solves the equations
+that those give, and a round in which nobody gains confirms the result.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice, product
+
+import numpy as np
+
+from gamespec.kinds.continuous import Move
+from gamespec_stackelberg.calculus import bits
+from gamespec_stackelberg.graph import Flags, Floats, Ints
+from gamespec_stackelberg.newton import STATIONARY, Newton
+from gamespec_stackelberg.pieces import UNKNOWN, groups
+from gamespec_stackelberg.problem import (
+    FEW,
+    Goal,
+    Outcome,
+    Problem,
+    Step,
+    in_parts,
+    joined,
+    put,
+    taken,
+)
+from gamespec_stackelberg.region import Region, shares
+
+_ROUNDS = 16
+_MOST_HISTORIES = 5000
+_MOST_PROFILES = 3000
+
+
+class Together:
+    """`replies` holds each move's best reply to the others, followed by the later stages."""
+
+    def __init__(
+        self, problem: Problem, moves: Sequence[Move], replies: Sequence[Step], later: Step
+    ) -> None:
+        self.problem, self.moves, self.replies, self.later = problem, moves, replies, later
+        self.variables = [variable.index for move in moves for variable in move.variables]
+        responding = bits(range(self.variables[-1] + 1, problem.count))
+        self._goals = [
+            problem.goal(move, responding | bits(v.index for v in move.variables)) for move in moves
+        ]
+        objectives = [
+            g.objective for g, m in zip(self._goals, moves, strict=True) for _ in m.variables
+        ]
+        self._favours = problem.favours(responding | bits(self.variables))
+        self.region = Region(problem, self.variables, ())
+        self._newton = Newton(problem, self.region, objectives, later)
+        self._unique = later.depth == 0 and self._is_monotone(objectives)
+        self.depth = 1 if self._unique else max(reply.depth for reply in replies) + 1
+
+    def solve(self, points: Floats) -> Outcome:
+        count = points.shape[1]
+        if count > _MOST_HISTORIES:
+            return in_parts(self, points, _MOST_HISTORIES)
+        starts = self._starts(points)
+        owners = np.repeat(np.arange(count), starts.shape[1] // count)
+        outcome, settled = self._settle(starts, owners)
+        if (missing := np.setdiff1d(np.arange(count), owners[settled])).size:
+            further, found = self._settle(self._least_regret(points[:, missing]), missing)
+            outcome, owners = joined([outcome, further]), np.concatenate([owners, missing])
+            settled = np.concatenate([settled, found])
+        gaps = outcome.gaps + self._own_gaps(outcome.points)
+        restless = ~settled & (gaps == 0)
+        outcome = outcome._replace(gaps=np.where(restless, np.inf, gaps))
+        best, gaps = self.problem.best(Goal(0, (), self._favours), owners, outcome, 0)
+        if (gaps[owners[restless]] > 0).any() and self.moves not in self.problem.unsettled:
+            self.problem.unsettled.append(self.moves)
+        return taken(outcome, best)
+
+    def _starts(self, points: Floats) -> Floats:
+        size = len(self.variables)
+        if all(self.problem.whole[variable] for variable in self.variables):
+            ends = [self.problem.interval(variable, points) for variable in self.variables]
+            counts = [np.nan_to_num(high - low).max().clip(0, 1e6) + 1 for low, high in ends]
+            if np.prod(counts) <= (_MOST_PROFILES if points.shape[1] <= FEW else 64):
+                grid = product(*(np.linspace(0, 1, int(count)) for count in counts))
+                return self.region.spread(points, np.array(list(grid)).T)
+        if self._unique:
+            return self._newton.stationary(
+                self.region.spread(points, np.full((size, 1), 0.3))
+            ).points
+        spread = np.tile([0.3, 0.02, 1.0, 0.0], (size, 1))
+        if points.shape[1] <= FEW:
+            spread = np.hstack([spread, shares(size, 12 if self.later.depth < 2 else 5)[:, 1:]])
+        starts = self.region.spread(points, spread)
+        # Best replies lead away from an unstable equilibrium, but Newton's method does not.
+        first = slice(None, None, spread.shape[1])
+        starts[:, first] = self._newton.stationary(starts[:, first]).points
+        return starts
+
+    def _settle(self, starts: Floats, owners: Ints) -> tuple[Outcome, Flags]:
+        outcome = self.later.solve(starts)
+        settled = np.zeros(len(owners), bool)
+        live = np.arange(len(owners))
+        for round_ in range(_ROUNDS):
+            played, equations, calm = self._round(taken(outcome, live))
+            # Newton's method may keep returning to a false equilibrium, so it sits out some rounds.
+            trusted = round_ < 4 or round_ % 4 == 3
+            sharp = self._newton.solve(played.points, equations)
+            moved = abs(sharp.points - played.points)[self.variables]
+            slight = (moved <= 1e-5 * abs(played.points[self.variables]) + 1e-12).all(axis=0)
+            valid = sharp.gaps + self._own_gaps(sharp.points) == 0
+            use = valid & np.where(calm, slight, trusted)
+            put(played, use, taken(sharp, use))
+            put(outcome, live, played)
+            settled[live[calm]] = True
+            if calm.any():
+                outcome.pieces[live[calm & ~use]] = UNKNOWN
+            live = self._distinct(live[~calm], owners, outcome.points)
+            if round_ >= 5:
+                live = live[~np.isin(owners[live], owners[settled])]
+            if not live.size:
+                break
+            put(outcome, live, self.later.solve(outcome.points[:, live]))
+        return outcome, settled
+
+    def _distinct(self, live: Ints, owners: Ints, points: Floats) -> Ints:
+        """Starts that have met need to be followed only once."""
+        keys = np.vstack([points[self.variables][:, live].astype(np.float32), owners[live]])
+        order = np.lexsort(keys)
+        fresh = np.ones(len(live), bool)
+        fresh[1:] = (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0)
+        return live[np.sort(order[fresh])]
+
+    def _round(self, current: Outcome) -> tuple[Outcome, Ints, Flags]:
+        """Each player in turn moves to a best reply, if that gains. Gives who pins what, too."""
+        calm = np.ones(len(current.gaps), bool)
+        equations = np.full((len(self.variables), len(calm)), STATIONARY)
+        for move, goal, step in zip(self.moves, self._goals, self.replies, strict=True):
+            reply = step.solve(current.points)
+            now, size, gaps = self.problem.judge(goal, current)
+            then, other_size, _ = self.problem.judge(goal, reply)
+            gains = (gaps > 0) | (then > now + 1e-12 * np.maximum(size, other_size))
+            calm &= ~gains
+            put(current, gains, taken(reply, gains))
+            rows = [self.variables.index(variable.index) for variable in move.variables]
+            for piece, where in groups(reply.pieces):
+                own = list(islice(self.problem.pieces.equations(piece), len(rows)))
+                for row, equation in zip(rows, own, strict=False):
+                    equations[row, where] = equation
+        return current, equations, calm
+
+    def _least_regret(self, points: Floats) -> Floats:
+        """Where all choose alike, the point of least regret. Price wars end in such a point."""
+        count, size = points.shape[1], 17
+        centre, radius = np.full(count, 0.5), 0.5
+        ends = self.region.spread(points, np.tile([0.0, 1.0], (len(self.variables), 1)))
+        low, high = ends[:, ::2, None], ends[:, 1::2, None]
+        for _ in range(17 if self.later.depth == 0 else 1):
+            tried = (centre[:, None] + radius * np.linspace(-1, 1, size)).clip(0, 1)
+            plays = (low + tried * (high - low)).reshape(len(points), -1)
+            regrets = self._regrets(self.later.solve(self.region.confine(plays))).reshape(
+                count, size
+            )
+            centre, radius = tried[np.arange(count), regrets.argmin(axis=1)], radius / 8
+        best = low[..., 0] + centre * (high - low)[..., 0]
+        best[self.variables] = np.char.mod("%.11g", best[self.variables]).astype(float)
+        return self.region.confine(best)
+
+    def _regrets(self, current: Outcome) -> Floats:
+        total = np.zeros(len(current.gaps))
+        for goal, step in zip(self._goals, self.replies, strict=True):
+            best = self.problem.judge(goal, step.solve(current.points))[0]
+            total += best - self.problem.judge(goal, current)[0]
+        return np.where(np.isnan(total), np.inf, total)
+
+    def _own_gaps(self, points: Floats) -> Floats:
+        return self.problem.gaps([c for goal in self._goals for c in goal.constraints], points)
+
+    def _is_monotone(self, objectives: Sequence[int]) -> bool:
+        """Rosen's condition for a single equilibrium, where the formulas show it."""
+        graph, variables = self.problem.graph, self.variables
+        if any(goal.constraints for goal in self._goals) or any(
+            self.problem.whole[v] for v in variables
+        ):
+            return False
+        slopes = [
+            graph.slope(objective, v) for objective, v in zip(objectives, variables, strict=True)
+        ]
+        cells = [graph.slope(slope, variable) for slope in slopes for variable in variables]
+        if not graph.is_smooth(objectives, bits(variables)) or set(cells) - graph.constants.keys():
+            return False
+        matrix = np.reshape([graph.constants[cell] for cell in cells], (len(variables), -1))
+        if not (matrix.diagonal() < 0).all():
+            return False
+        sizes = [len(move.variables) for move in self.moves]
+        matrix /= np.repeat(matrix.diagonal()[np.cumsum(sizes) - 1], sizes)[:, None]
+        return bool(np.linalg.eigvalsh(matrix + matrix.T).min() > 1e-9)
