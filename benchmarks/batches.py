@@ -54,7 +54,7 @@ def figures(scratch):
     single, thousand = solve(small / "game-00001.yaml", repeats=9), solve(small)
     yield Figure("1,000 small specs", thousand.seconds, "one of them", single.seconds, at_most=15)
 
-    heavy = folder_of(scratch / "heavy", (HEAVY.format(stones=30000 + n) for n in range(8)))
+    heavy = folder_of(scratch / "heavy", (HEAVY.format(stones=150000 + n) for n in range(8)))
     one, two = (solve(heavy, "--jobs", jobs, repeats=2) for jobs in (1, 2))
     yield Figure("8 heavy specs, two workers", two.seconds, "one worker", one.seconds, 1 / 1.7)
 

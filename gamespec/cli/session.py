@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 import click
 
 from gamespec.cli.batch_flags import Outputs
-from gamespec.cli.terminal import progress_line, style
+from gamespec.cli.terminal import echo, progress_line, style
 from gamespec.language.draft import Progress, no_progress
 from gamespec.language.wording import counted, printable
 from gamespec.output.result import Result
@@ -151,4 +151,4 @@ class Session:
         elif store is not None and store.others:
             notes.append(f"Kept {counted(store.others, 'result')} of other runs in the file.")
         for note in notes:
-            click.echo(printable(note), err=True)
+            echo(printable(note), err=True)

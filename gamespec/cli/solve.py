@@ -10,6 +10,7 @@ import click
 from gamespec.cli.batch_flags import Outputs, with_outputs, with_workers
 from gamespec.cli.flags import with_settings
 from gamespec.cli.session import Outcome, Session, with_text
+from gamespec.cli.terminal import echo
 from gamespec.runs.batch import Workers
 from gamespec.runs.settings import Settings
 from gamespec.runs.tasks import task_for
@@ -85,7 +86,7 @@ class _Batch(Session):
         if self._summary is not None and self.outputs.form == "text":
             self.echo("\n".join(self._summary.lines()))
         elif self._summary is not None:
-            click.echo("\n".join(self._summary.lines()), err=True)
+            echo("\n".join(self._summary.lines()), err=True)
 
     def _show_csv(self, records: list[dict[str, Any]]) -> None:
         from gamespec.output.csv_lines import table

@@ -11,7 +11,7 @@ import click
 from gamespec.cli.batch_flags import Outputs, with_outputs, with_workers
 from gamespec.cli.flags import with_settings
 from gamespec.cli.session import Outcome, Session
-from gamespec.cli.terminal import style
+from gamespec.cli.terminal import echo, style
 from gamespec.language.errors import SpecError
 from gamespec.output import csv_lines
 from gamespec.output.rows import Record, Row, sweep_columns, sweep_rows
@@ -71,7 +71,7 @@ def command(
     except SpecError as error:
         if outputs.form != "json":
             raise
-        click.echo(json.dumps(unsolved(None, path, error).to_dict()))
+        echo(json.dumps(unsolved(None, path, error).to_dict()))
         sys.exit(1)
     sweep = _Sweep(grid, plot is not None, settings, workers, outputs)
     status = sweep.run(grid.task_at, len(grid))

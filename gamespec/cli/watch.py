@@ -10,9 +10,8 @@ import contextlib
 import time
 from collections.abc import Callable, Sequence
 
-import click
-
 from gamespec.cli.session import INTERRUPTED
+from gamespec.cli.terminal import echo
 from gamespec.language.wording import listed, printable
 from gamespec.runs.inputs import Stamp, stamp
 from gamespec.runs.settings import Settings
@@ -49,7 +48,7 @@ class Watch:
                     if now != before.get(file) or file in self._solving
                 }
                 if self._solving:
-                    click.echo(err=True)
+                    echo(err=True)
                     _say(f"--- {time.strftime('%H:%M:%S')} {listed(self._solving, most=3)} ---")
 
     def give_way_to_a_save(self) -> None:
@@ -73,4 +72,4 @@ class Watch:
 
 
 def _say(line: str) -> None:
-    click.echo(printable(line), err=True)
+    echo(printable(line), err=True)

@@ -39,7 +39,7 @@ def on_cluster(
     run, registered = uuid.uuid4().hex, registered_in_python()
     finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
     running: dict[Any, Task] = {}
-    with _connected(address) as client:
+    with _quiet_log(), _connected(address) as client:
         size = _Size(client, address)
         try:
             while True:
@@ -107,7 +107,6 @@ def _connected(address: str) -> Iterator[Any]:
         ) from None
     if not address.strip():
         raise SpecError("Give the scheduler's address, such as tcp://127.0.0.1:8786.")
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except Exception as error:
@@ -121,7 +120,23 @@ def _connected(address: str) -> Iterator[Any]:
         yield client
 
 
+@contextlib.contextmanager
+def _quiet_log() -> Iterator[None]:
+    """Dask logs a lost scheduler with tracebacks, where one sentence is enough."""
+
+    def drop(record: logging.LogRecord) -> bool:
+        return False
+
+    with contextlib.ExitStack() as stack:
+        for logger in map(logging.getLogger, ("distributed.client", "distributed.batched")):
+            logger.addFilter(drop)
+            stack.callback(logger.removeFilter, drop)
+        yield
+
+
 class _Call:
+    """What a Dask worker runs."""
+
     __name__ = "gamespec"
 
     def __init__(
@@ -144,21 +159,28 @@ class _Call:
 @contextlib.contextmanager
 def _borrowed(run: str) -> Iterator[Worker]:
     with _runs_lock:
+        if run not in _runs:
+            # A client that was killed could not end its own run.
+            for _, left_over in _runs.values():
+                _dismiss(left_over)
         stop, idle = _runs.setdefault(run, (threading.Event(), []))
         worker = idle.pop() if idle else Worker(stop)
     try:
         yield worker
     finally:
         with _runs_lock:
-            if wanted := not stop.is_set():
-                idle.append(worker)
-        if not wanted:
-            worker.close()
+            idle.append(worker)
+            if stop.is_set():
+                _dismiss(idle)
 
 
 def _end(run: str) -> None:
     with _runs_lock:
         stop, idle = _runs.setdefault(run, (threading.Event(), []))
         stop.set()
+        _dismiss(idle)
+
+
+def _dismiss(idle: list[Worker]) -> None:
     while idle:
-        idle.pop().close()
+        threading.Thread(target=idle.pop().close, daemon=True).start()
