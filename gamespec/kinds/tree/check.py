@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from functools import reduce
 from itertools import islice
 from typing import Any
 
@@ -15,6 +16,7 @@ from gamespec.kinds.tree.phrases import abridged, runs
 from gamespec.kinds.tree.profile import Profile, profile_of
 from gamespec.kinds.tree.strategy import TreeStrategy
 from gamespec.kinds.tree.verdict import Verdict, judge
+from gamespec.language.limits import NESTED_MOVES
 from gamespec.language.numbers import show
 from gamespec.language.wording import counted
 from gamespec.plugin.interface import Equilibrium, Request
@@ -54,7 +56,7 @@ def _decisions(profile: Profile, verdict: Verdict, request: Request) -> dict[str
     most = None if request.full else _MOST_ROWS if count <= _MOST_ROWS else _SAMPLE
     stops = list(islice(tour(profile), None if most is None else most + 1))
     summarised = most is not None and len(stops) > most
-    rows = []
+    rows: list[dict[str, Any]] = []
     for stop in stops[:_SAMPLE] if summarised else stops:
         request.progress(f"writing out decision {len(rows):,} of {count:,}")
         rows.append(decision_row(profile, verdict, stop, request.full))
@@ -81,9 +83,7 @@ def _tie_count(profile: Profile, verdict: Verdict) -> int:
 def _outcomes(profile: Profile, verdict: Verdict, request: Request) -> dict[str, Any]:
     if not profile.meets_chance:
         payoffs = tuple(verdict.values[:, -1].tolist())
-        trail: Trail | None = Trail()
-        for move in profile.path:
-            trail = trail.then(move) if trail and trail.length <= _MOST_ROWS else None
+        trail = None if profile.path[NESTED_MOVES:] else reduce(Trail.then, profile.path, Trail())
         found: Any = [(payoffs, Share(profile.arrays.scale, trail))]
     else:
         with np.errstate(over="ignore", invalid="ignore"):

@@ -36,6 +36,8 @@ class Graph:
     node_payoffs: list[Entries]
     move_payoffs: list[Entries]
     probabilities: list[Entries]
+    too_long: bool = False
+    """Some fractions had too many digits, and stand here as floats."""
 
 
 class Loop(Exception):
@@ -62,12 +64,18 @@ class Order:
         """Wide layers cut into pieces, and runs of narrow ones joined."""
         bounds = np.append(self.layers, len(self.nodes))
         wide = np.diff(self.first_move[bounds]) >= _WIDE
-        marks = np.arange(0, len(self.moves), _MOVES_IN_A_STRETCH)
-        cuts = np.searchsorted(self.first_move, marks, side="right") - 1
-        edges = [*bounds[:-1][wide].tolist(), *bounds[1:][wide].tolist(), *cuts.tolist()]
-        edges = sorted({*edges, len(self.nodes)})
+        edges = sorted(
+            {*bounds[:-1][wide].tolist(), *bounds[1:][wide].tolist(), *cuts(self.first_move)}
+        )
         at_once = wide[np.searchsorted(bounds, edges[:-1], side="right") - 1]
         return tuple(zip(edges, edges[1:], at_once.tolist(), strict=False))
+
+
+def cuts(first_move: NDArray[np.int64]) -> list[int]:
+    """The bounds of runs of nodes that together hold all the moves, each a handy number."""
+    marks = np.arange(0, first_move[-1], _MOVES_IN_A_STRETCH)
+    starts = np.searchsorted(first_move, marks, side="right") - 1
+    return sorted({*starts.tolist(), len(first_move) - 1})
 
 
 def spans(starts: Indices, lengths: Indices) -> NDArray[np.int32]:

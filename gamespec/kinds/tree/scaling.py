@@ -17,7 +17,7 @@ from gamespec.kinds.tree.graph import Entries, Graph, Indices, Order, spans
 from gamespec.kinds.tree.model import TreeArrays
 from gamespec.language.draft import Draft
 from gamespec.language.formula.number_array import SAFE, NumberArray
-from gamespec.language.numbers import Number, show
+from gamespec.language.numbers import Number, show, to_float
 
 Convert = Callable[[NumberArray], NDArray[Any]]
 
@@ -41,15 +41,17 @@ class WrongTotal(Exception):
 
 
 def misses_one(total: Number) -> bool:
-    return abs(total - 1) > (limits.PROBABILITY_SLACK if isinstance(total, float) else 0)
+    return max(total - 1, 1 - total) > (limits.PROBABILITY_SLACK if isinstance(total, float) else 0)
 
 
 def wrong_total(total: Number) -> str:
     """The end of a sentence that begins "The probabilities ..."."""
     text = show(total, 15)
-    if isinstance(total, Fraction) and total.denominator >= 100 and "/" in text:
-        text = f"{show(float(total), 15)} ({text})"
-    rounded = not isinstance(total, float) and abs(total - 1) <= Fraction(1, 50)
+    if (gap := max(total - 1, 1 - total)) < 1e-14:
+        text = f"1 {'+' if total > 1 else '-'} {show(float(gap))}"
+    elif isinstance(total, Fraction) and total.denominator >= 100 and "/" in text:
+        text = f"{show(to_float(total), 15)} ({text})"
+    rounded = not isinstance(total, float) and gap <= Fraction(1, 50)
     hint = " Decimals are exact here, so write a third as 1/3, not 0.333." if rounded else ""
     return f"add up to {text}, not 1.{hint}"
 
@@ -65,12 +67,12 @@ def to_arrays(graph: Graph, order: Order, draft: Draft) -> TreeArrays:
     rational = all(n.exact for n in payoffs + [e.numbers for e in graph.probabilities])
     form = _whole_form(payoffs, chance, order, most_bits) if rational else None
     if form is None:
-        draft.warnings.append(_TOO_LARGE if rational else _IRRATIONAL)
+        draft.warnings.append(_TOO_LARGE if rational or graph.too_long else _IRRATIONAL)
         form = _Form(1, np.float64, lambda numbers: _floats(numbers, draft))
     elif form.scale == 1 and form.bits > max(4 * room, 62):
         raise draft.document.error("This game has too many payoffs of so many digits to hold.")
 
-    weight = np.broadcast_to(np.zeros((), form.dtype), len(order.moves))
+    weight: NDArray[Any] = np.broadcast_to(np.zeros((), form.dtype), len(order.moves))
     if len(chance.moves):
         weight = weight.copy()
         weight[chance.moves] = chance.floats if form.dtype is np.float64 else chance.weights
@@ -221,7 +223,7 @@ def _table(
 ) -> NDArray[Any]:
     if not entries:
         return np.broadcast_to(np.zeros((), form.dtype), (len(wanted), players))
-    table = np.zeros((rows, players), form.dtype)
+    table: NDArray[Any] = np.zeros((rows, players), form.dtype)
     for where, numbers, player in entries:
         table[where, player] = form.convert(numbers)
     return table.take(wanted, axis=0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import mul
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gamespec.kinds.tolerance import allowed_regret
+from gamespec.kinds.tree.graph import cuts
 from gamespec.kinds.tree.model import TreeArrays
 from gamespec.kinds.tree.profile import Profile
 from gamespec.language.numbers import Number
@@ -28,7 +30,7 @@ class Verdict:
 
 
 def judge(profile: Profile, tolerance: Number | None) -> Verdict:
-    """If no change of one move gains, no deviation does. If one does, the best replies are found."""
+    """If no change of one move gains, no deviation does. Else the best replies are worked out."""
     arrays = profile.arrays
     columns = list(zip(arrays.node_payoffs.T, arrays.move_payoffs.T, strict=True))
     with np.errstate(over="ignore", invalid="ignore"):
@@ -37,7 +39,7 @@ def judge(profile: Profile, tolerance: Number | None) -> Verdict:
         if not arrays.exact:
             if np.isnan(values).any():
                 raise ValueError("under it, payoffs of inf and -inf cancel")
-            sizes = np.stack([_follow(profile, *map(_size, column)) for column in columns])
+            sizes = np.stack([_follow(profile, _size(a), _size(b)) for a, b in columns])
         changes = _SingleChanges(profile, values, sizes)
         gains = [changes.largest]
         for player in sorted(changes.tempted):
@@ -124,7 +126,7 @@ class _SingleChanges:
         self.largest: Any = 0
         self.worst: int | None = None
         self._worst_gain: Any = 0
-        for start, stop, _ in profile.arrays.stretches:
+        for start, stop in pairwise(cuts(profile.arrays.first_move)):
             self._compare(slice(start, stop))
 
     def _compare(self, nodes: slice) -> None:

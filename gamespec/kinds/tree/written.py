@@ -6,6 +6,7 @@ import math
 import operator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import compress, dropwhile
 from typing import Any
 
 import numpy as np
@@ -105,13 +106,11 @@ class _Reading:
         gotos: dict[int, Map] = {}
         while isinstance(node, Map) and "goto" in node and id(node) not in self._arrivals:
             name = node["goto"]
-            if id(node) in gotos:
-                names = [each["goto"] for each in gotos.values()][list(gotos).index(id(node)) :]
-                raise name.error(_LOOP.format(round_trip([quoted(each) for each in names])))
+            if id(node) in gotos or name not in self._named:
+                # From now on these lead to an empty leaf, so that the mistake is reported once.
+                self._arrivals |= dict.fromkeys([*gotos, id(node)], (Map(), None))
+                raise name.error(self._dead_end(node, list(gotos.values())))
             gotos[id(node)] = node
-            if name not in self._named:
-                hint = "" if self._named else " Named nodes stand under the key 'nodes'."
-                raise name.error(unknown("node", name, self._named) + hint)
             node = self._named[name]
         node, collected = self._arrivals.get(id(node), (node, None))
         for key, goto in reversed(gotos.items()):
@@ -119,6 +118,13 @@ class _Reading:
                 collected = _added(self._payoffs(goto["payoffs"]), collected, goto)
             self._arrivals[key] = node, collected
         return node, collected
+
+    def _dead_end(self, goto: Map, before: list[Map]) -> str:
+        if goto["goto"] not in self._named:
+            hint = "" if self._named else " Named nodes stand under the key 'nodes'."
+            return unknown("node", goto["goto"], self._named) + hint
+        loop = dropwhile(lambda each: each is not goto, before)
+        return _LOOP.format(round_trip([quoted(each["goto"]) for each in loop]))
 
     def read_pending(self) -> None:
         players, mistakes = len(self._draft.players), self._draft.mistakes
@@ -131,6 +137,8 @@ class _Reading:
                 elif isinstance(node, Map):
                     self._read_node(number, node)
             moves = len(self.labels)
+            if number % 4096 == 0:
+                self._draft.progress(f"{number:,} nodes so far")
             if moves > limits.WRITTEN_MOVES or (moves + number) * players > limits.WRITTEN_PAYOFFS:
                 raise node.error(
                     f"A game that is written out may have {limits.WRITTEN_MOVES:,} moves, and "
@@ -157,20 +165,13 @@ class _Reading:
     def graph(self, opening: list[Number] | None) -> Graph:
         if opening is not None:
             self._node_payoffs[0] = _added(opening, self._node_payoffs.get(0), self._written[0])
-        odds = self._probabilities
-        exact = {move: p for move, p in odds.items() if not isinstance(p, float)}
-        rounded = {move: p for move, p in odds.items() if move not in exact}
         return Graph(
             mover=np.array(self._movers, np.int32),
             source=np.array(self._sources, np.int32),
             target=np.array(self._targets, np.int32),
             node_payoffs=_entries(self._node_payoffs),
             move_payoffs=_entries(self._move_payoffs),
-            probabilities=[
-                Entries(np.array(list(each)), NumberArray.of(list(each.values())))
-                for each in (exact, rounded)
-                if each
-            ],
+            probabilities=_entries({move: [p] for move, p in self._probabilities.items()}),
         )
 
     def names(self) -> dict[int, list[str]]:
@@ -249,9 +250,10 @@ class _Reading:
             with self._draft.mistakes:
                 if label not in moves:
                     raise label.error(unknown("move", label, moves))
-                if (probability := self._draft.number(text)) < 0:
+                probability = self._draft.number(text)
+                if probability < -limits.PROBABILITY_SLACK * isinstance(probability, float):
                     raise text.error(f"A probability cannot be negative: {show(probability)}.")
-                odds[label] = probability
+                odds[label] = max(probability, 0)
         strays = [label for label in chance if label not in moves]
         if missing := [m for m in moves if m not in chance and not nearest(m, strays)]:
             raise chance.error(f"There is no probability for {listed(map(quoted, missing))}.")
@@ -279,7 +281,14 @@ def _added(payoffs: list[Number], more: list[Number] | None, node: Map) -> list[
         raise node.error(f"These payoffs cannot be added to those that follow: {reason}.") from None
 
 
-def _entries(payoffs: dict[int, list[Number]]) -> list[Entries]:
-    rows = np.array(list(payoffs), np.int32)
-    columns = enumerate(zip(*payoffs.values(), strict=True))
-    return [Entries(rows, NumberArray.of(column), player) for player, column in columns]
+def _entries(table: dict[int, list[Number]]) -> list[Entries]:
+    """The floats stand apart, so that the others stay exact for as long as they can."""
+    rows, entries = np.array(list(table), np.int32), []
+    for player, column in enumerate(zip(*table.values(), strict=True)):
+        rounded = np.array([type(number) is float for number in column])
+        for part in (~rounded, rounded):
+            if part.any():
+                entries.append(
+                    Entries(rows[part], NumberArray.of([*compress(column, part)]), player)
+                )
+    return entries

@@ -31,6 +31,10 @@ class Option(NamedTuple):
     size: Count
 
 
+# For each sum after a move: the sums before it and the options that give it, with their counts.
+_Step = dict[Vector, list[tuple[tuple[Vector, Option], Count]]]
+
+
 class DecisionWays:
     """A move with one of its options is an equilibrium if no other move's option is better."""
 
@@ -89,10 +93,11 @@ class ChanceWays:
         weights = arrays.weight[span.start : span.stop].tolist()
         paid = induction.with_sizes(arrays.node_payoffs[node : node + 1]).tolist()[0]
         sums: Tally = {(0,) * len(paid): 1}
-        self._steps: list[dict[Vector, list[tuple[tuple[Vector, Option], Count]]]] = []
+        self._steps: list[_Step] = []
         for weight, each in zip(weights, options, strict=True):
             spend(len(sums) * len(each))
-            self._steps.append(step := {})
+            step: _Step = {}
+            self._steps.append(step)
             for option in each:
                 term = [weight * x if weight else 0 for x in option.worth]
                 for before, size in sums.items():
@@ -124,8 +129,8 @@ def _ladder(options: Iterable[tuple[Any, Count]]) -> tuple[list[Any], list[Count
 
 def _products_of_others(counts: list[Count]) -> list[Count]:
     """For each, the product of all the rest. Dividing the whole would lose a logarithm's digits."""
-    before = accumulate(counts[:-1], times, initial=1)
-    after = list(accumulate(counts[:0:-1], times, initial=1))
+    before = accumulate([1, *counts[:-1]], times)
+    after = list(accumulate([1, *counts[:0:-1]], times))
     return list(map(times, before, reversed(after)))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import unicodedata
+
 from gamespec.kinds.tree.model import TreeGame
 from gamespec.kinds.tree.picture.layout import BOX_HEIGHT, FONT_SIZE, LINE_WIDTHS, Point, scene_of
 from gamespec.plugin.interface import Equilibrium
@@ -9,14 +11,11 @@ from gamespec.plugin.interface import Equilibrium
 # Okabe and Ito's palette, as in the other pictures.
 _COLOURS = ("0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "000000")
 _ANCHORS = {"left": "mid west", "center": "mid", "right": "mid east"}
-_GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
-        "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma "
-        "tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega".split(),
-        strict=True,
-    )
-)
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+}
+_GREEK |= {letter: _GREEK[letter.lower()].title() for letter in "ΓΔΘΛΞΠΣΦΨΩ"}
 _ESCAPES = str.maketrans(
     {
         **{c: f"\\{c}" for c in "#$%&_{}"},

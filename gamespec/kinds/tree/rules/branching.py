@@ -68,7 +68,7 @@ class Branching:
                     kept = np.flatnonzero(rows.holds(when))
                     rows, origin, when = rows.take(kept), origin[kept], None
             if len(rows):
-                repeated, values = (self._items if loop.items else self._range)(loop, rows)
+                repeated, values = (self._range if loop.ends else self._items)(loop, rows)
                 rows, origin = rows.take(repeated, {loop.name: values}), origin.take(repeated)
             if not len(rows):
                 return rows, origin
@@ -80,6 +80,8 @@ class Branching:
         return rows, origin
 
     def _items(self, loop: For, rows: Rows) -> tuple[Indices, NumberArray]:
+        if not loop.items:
+            return np.arange(0), NumberArray.of([])
         self._make_room(loop.written, len(rows) * len(loop.items))
         items = in_one_form([rows.evaluate(item) for item in loop.items])
         values = np.stack([rows.spread(item.values) for item in items], axis=1).ravel()

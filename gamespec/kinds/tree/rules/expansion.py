@@ -13,13 +13,16 @@ from gamespec.kinds.tree.rules.branching import Branches, Branching, Crowded, ne
 from gamespec.kinds.tree.rules.look_ahead import LookAhead
 from gamespec.kinds.tree.rules.names import Labels, RuleNames
 from gamespec.kinds.tree.rules.reading import Rule, Rules, read_rules
-from gamespec.kinds.tree.rules.rows import Rows
+from gamespec.kinds.tree.rules.rows import Rows, extra_bytes
 from gamespec.kinds.tree.rules.states import StateIndex
 from gamespec.kinds.tree.scaling import WrongTotal, to_arrays, wrong_total
 from gamespec.language.draft import Draft
 from gamespec.language.errors import SpecError
+from gamespec.language.formula.formula import Formula
 from gamespec.language.formula.number_array import NumberArray
 from gamespec.language.limits import STATES
+from gamespec.language.nodes import Text
+from gamespec.language.numbers import TOO_MANY_DIGITS
 from gamespec.language.wording import counted, quoted
 
 # Until the number of states is known, other nodes count back from the end of the list: the last
@@ -27,6 +30,8 @@ from gamespec.language.wording import counted, quoted
 _SUDDEN_END = -1
 _CELLS_IN_A_BLOCK = 2**18
 _NARROW = 1000
+# Applying a rule to a block, however small, takes as long as this many combinations.
+_COST_OF_A_RULE = 500
 _BYTES_IN_A_MOVE = 12
 _BYTES_IN_A_NODE = 24
 _MOST_MOVES = 2**31 - 2**21
@@ -62,6 +67,7 @@ class _Expansion:
         self.labels = Labels()
         self.used: set[Rule] = set()
         self.moves = 0
+        self._too_long: set[Formula] = set()
         self._chance_nodes = self._combinations = self._narrow_rounds = self._number_bytes = 0
         self._movers: list[NDArray[np.int32]] = []
         self._sources: list[NDArray[np.int32]] = []
@@ -72,7 +78,10 @@ class _Expansion:
 
     def expand(self) -> None:
         look_ahead = LookAhead(self._rules)
-        rows_in_a_block = _CELLS_IN_A_BLOCK // min(len(self._rules.start) + 2, 32)
+        cells = len(self._rules.start) + len(self._rules.players)
+        rows_in_a_block = min(
+            _CELLS_IN_A_BLOCK // min(cells, 32), limits.CELLS_AT_ONCE // 4 // cells
+        )
         done, size = 0, 1
         while done < self.states.count:
             block = self.states.block(done, min(done + size, self.states.count))
@@ -111,11 +120,12 @@ class _Expansion:
             node_payoffs=self._node_payoffs,
             move_payoffs=self._move_payoffs,
             probabilities=self._probabilities,
+            too_long=bool(self._too_long),
         )
 
     def _record(self, branching: Branching, first: int) -> None:
         states = branching.states
-        self._combinations += branching.combinations
+        self._combinations += branching.combinations + _COST_OF_A_RULE * len(self._rules.moves)
         deciding = np.zeros(len(states), bool)
         for move in branching.moves:
             deciding[move.rows.state] = True
@@ -143,10 +153,7 @@ class _Expansion:
         self.labels.add(span.start, branches)
         self._pay(self._move_payoffs, rule, rows, span)
         if rule.probability is not None:
-            odds = rows.evaluate(rule.probability)
-            if np.any(wrong := (odds.values < 0) | (odds.values > odds.denominator)):
-                raise rows.error(rule.probability, odds, wrong, "a probability lies from 0 to 1")
-            self._keep(self._probabilities, Entries(span, odds))
+            self._keep(self._probabilities, Entries(span, self._odds(rule.probability, rows)))
         if rule.outcomes:
             targets = _SUDDEN_END - 1 - self._chance_nodes - np.arange(len(rows), dtype=np.int32)
             self._chance_nodes += len(rows)
@@ -161,15 +168,37 @@ class _Expansion:
 
     def _pay(self, table: list[Entries], rule: Rule, rows: Rows, where: Indices | slice) -> None:
         for player, formula in rule.payoffs.items():
-            self._keep(table, Entries(where, rows.evaluate(formula), player))
+            self._keep(table, Entries(where, self._amounts(formula, rows), player))
+
+    def _odds(self, formula: Formula, rows: Rows) -> NumberArray:
+        odds = self._amounts(formula, rows)
+        slack = 0 if odds.exact else limits.PROBABILITY_SLACK
+        if np.any(wrong := (odds.values < -slack) | (odds.values > odds.denominator + slack)):
+            raise rows.error(formula, odds, wrong, "a probability lies from 0 to 1")
+        return odds if odds.exact else odds.with_values(np.maximum(odds.values, 0))
+
+    def _amounts(self, formula: Formula, rows: Rows) -> NumberArray:
+        """Exact, unless they are fractions of too many digits, as a long discounting gives."""
+        if (
+            formula in self._too_long
+            and np.isfinite((rounded := rows.in_floats(formula)).values).all()
+        ):
+            return rounded
+        try:
+            return rows.evaluate(formula)
+        except SpecError as error:
+            rounded = rows.in_floats(formula)
+            if (
+                TOO_MANY_DIGITS not in error.errors[0].message
+                or not np.isfinite(rounded.values).all()
+            ):
+                raise
+        self._too_long.add(formula)
+        return rounded
 
     def _keep(self, table: list[Entries], entries: Entries) -> None:
         table.append(entries)
-        if entries.numbers.values.dtype == object:
-            self._number_bytes += sum(
-                100 + (x.numerator.bit_length() + x.denominator.bit_length()) // 8
-                for x in entries.numbers.values.flat
-            )
+        self._number_bytes += extra_bytes(entries.numbers)
 
     def _keep_within_limits(self) -> None:
         most = self._draft.max_states
@@ -204,29 +233,23 @@ class _Expansion:
         return state_text(self._rules.layout.state(self.states.block(number, number + 1)[:, 0]))
 
     def loop_error(self, graph: Graph, loop: Loop) -> SpecError:
-        moves = [move for move in loop.moves if graph.source[move] < self.states.count]
+        moves = [move for move in loop.moves if graph.source.item(move) < self.states.count]
         # Only the ends of a long loop are shown, so the rest need no text.
         stops = [
             f"({self._state_text(graph.source.item(move))})" if min(i, len(moves) - i) < 12 else ""
             for i, move in enumerate(moves)
         ]
-        last = self.labels.rule(moves[-1]).written
-        error: SpecError = last.error(
+        last: Text = self.labels.rule(moves[-1]).written
+        return last.error(
             f"These rules have a loop, so the game might never end: {round_trip(stops)}. The move "
             f"{quoted(self.labels.label(moves[-1]))} closes it. Rule that move out with 'when', "
             "or count the turns in the state and end the game after some number."
         )
-        return error
 
     def total_error(self, graph: Graph, wrong: WrongTotal) -> SpecError:
         move = int(np.argmax(graph.target == wrong.node))
-        error: SpecError = (
-            self.labels.rule(move)
-            .outcomes[0]
-            .written["probability"]
-            .error(
-                f"In the state {self._state_text(graph.source.item(move))}, the probabilities of the "
-                f"outcomes of {quoted(self.labels.label(move))} {wrong_total(wrong.total)}"
-            )
+        first: Text = self.labels.rule(move).outcomes[0].written["probability"]
+        return first.error(
+            f"In the state {self._state_text(graph.source.item(move))}, the probabilities of the "
+            f"outcomes of {quoted(self.labels.label(move))} {wrong_total(wrong.total)}"
         )
-        return error

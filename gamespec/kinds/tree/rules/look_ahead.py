@@ -18,6 +18,7 @@ from gamespec.language.errors import SpecError
 
 _SHORTEST_WATCH = 18
 _LONGEST_WATCH = 1200
+_LARGEST_FRONTIER = 2**13
 _MOST_CELLS = 2**18
 _LARGEST_CELL = 2**40
 
@@ -34,6 +35,9 @@ class LookAhead:
 
     def beyond(self, frontier: Block) -> Block | None:
         """Call it with each frontier in turn. Now and then it gives states that surely follow."""
+        if frontier.size > _LARGEST_FRONTIER:
+            self.forget()
+            return None
         self._frontiers.append(frontier)
         if len(self._frontiers) < self._watch:
             return None
@@ -92,7 +96,7 @@ def _reached(rules: Rules, frontier: Block, guesses: Block) -> Block:
             if unseen[reached]:
                 unseen[reached] = False
                 queue.append(reached)
-    return block.take(queue, axis=1)
+    return block.take(np.array(queue), axis=1)
 
 
 def _leading_on(moves: list[Branches]) -> Iterator[Branches]:

@@ -20,6 +20,7 @@ from gamespec.language.ranges import range_ends
 from gamespec.language.wording import counted, nearest, quoted, unknown
 
 _ITEM = re.compile(r"([^\[\]]*?)\s*\[(.*)\]", re.DOTALL)
+_DOTS = re.compile(r"\.\.|…|:")
 _DECIMAL_POINT = re.compile(r"(?<!\.)\.[0-9]")
 
 
@@ -131,7 +132,7 @@ class _Reader:
         self._variables = layout.variables
         self._single = [name for name, each in layout.variables.items() if each.length is None]
         self._lists = {name: n for name, (_, n) in layout.variables.items() if n is not None}
-        self._read = 0
+        self._width, self._read = len(layout.cells), 0
 
     def player(self, text: Text) -> int | Formula:
         """In this one formula, a player's name stands for that player's position."""
@@ -153,7 +154,8 @@ class _Reader:
 
     def rule(self, written: Node, name: str | None, node: Any, outer: list[str]) -> Rule:
         rule, mistakes = Rule(written=written, name=name), self._draft.mistakes
-        if not isinstance(node, Map):
+        self._read += 1
+        if not isinstance(node, Map) or self._past_the_limit():
             return rule
         known = list(outer)
         with mistakes:
@@ -179,23 +181,30 @@ class _Reader:
         return rule
 
     def _formula(self, text: Text, known: list[str]) -> Formula:
-        self._count(text, 1)
+        self._count(1)
         return self._draft.formula(text, self._single + known, self._lists)
 
     def _formulas(self, node: Text | Seq, known: list[str]) -> Formula | list[Formula]:
         if isinstance(node, Seq):
             return [self._formula(item, known) for item in node]
         found = self._draft.formulas(node, self._single + known, self._lists)
-        self._count(node, len(found) if isinstance(found, list) else 1)
+        self._count(len(found) if isinstance(found, list) else 1)
         return found
 
-    def _count(self, text: Text, formulas: int) -> None:
-        """Aliases can repeat a part of the rules far more often than a file could hold it."""
-        self._read += formulas
-        if self._read > limits.FORMULAS:
-            message = f"These rules hold more than {limits.FORMULAS:,} formulas, the limit."
-            self._draft.mistakes.add(self._draft.document["rules"].problem(message))
+    def _count(self, formulas: int) -> None:
+        self._read += formulas + self._width // limits.CELLS_THAT_COUNT_AS_A_FORMULA
+        if self._past_the_limit():
             raise SpecError
+
+    def _past_the_limit(self) -> bool:
+        """Aliases can repeat a part of the rules far more often than a file could hold it."""
+        if self._read > limits.FORMULAS:
+            message = (
+                f"These rules pass the limit of {limits.FORMULAS:,} moves and formulas "
+                "(fewer with a very long state). Use 'for' to write many moves as one."
+            )
+            self._draft.mistakes.add(self._draft.document.key("rules").problem(message))
+        return self._read > limits.FORMULAS
 
     def _payoffs(self, node: Seq | Map, known: list[str]) -> dict[int, Formula]:
         payoffs = {}
@@ -216,10 +225,10 @@ class _Reader:
             step = node.get("step", Text("1").at(node.source, node.mark))
             *ends, by = (self._formula(text, known) for text in (node["from"], node["to"], step))
             return For(name=name, written=node, ends=ends, step=by, decimal=decimal)
-        if isinstance(node, Seq) or ".." not in node:
-            with suppress(*(() if isinstance(node, Seq) or is_name(node) else (SpecError,))):
-                if isinstance(items := self._formulas(node, known), list):
-                    return For(name=name, written=node, items=items, decimal=decimal)
+        if isinstance(node, Seq) or not _DOTS.search(node):
+            items = self._formulas(node, known)
+            if isinstance(items, list):
+                return For(name=name, written=node, items=items, decimal=decimal)
         assert isinstance(node, Text)
         ends = [self._formula(end, known) for end in range_ends(node)]
         return For(name=name, written=node, ends=ends)

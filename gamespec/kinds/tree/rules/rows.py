@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gamespec.kinds.tree import limits
 from gamespec.kinds.tree.graph import Indices
 from gamespec.kinds.tree.phrases import state_text
 from gamespec.kinds.tree.rules.states import Block, Layout
@@ -17,6 +18,9 @@ from gamespec.language.formula.formula import Formula
 from gamespec.language.formula.number_array import NumberArray
 from gamespec.language.numbers import Number, show, tidy
 from gamespec.language.wording import quoted
+
+_TRIED_ON_A_SAMPLE_FIRST = 2**17
+_SAMPLE = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +43,19 @@ class Rows:
         )
 
     def evaluate(self, formula: Formula) -> NumberArray:
-        """A value for each row, or one for them all if it depends on nothing. There must be rows."""
+        """A value for each row (there must be some), or one for all if it depends on nothing."""
+        if len(self) > _TRIED_ON_A_SAMPLE_FIRST:
+            sample = self.take(np.linspace(0, len(self) - 1, _SAMPLE, dtype=int)).evaluate(formula)
+            if extra_bytes(sample) * len(self) / _SAMPLE > limits.STORED_BYTES / 2:
+                raise formula.text.error(
+                    f"This formula gives too many numbers of too many digits {self.where(0)}."
+                )
         return formula.array({name: self._values(name) for name in formula.variables}, self.where)
+
+    def in_floats(self, formula: Formula) -> NumberArray:
+        """Like `evaluate`, but rounded throughout, and with NaN where there is no value."""
+        values = {name: self._values(name).floats() for name in formula.variables}
+        return NumberArray(np.asarray(formula.floats(values), np.float64))
 
     def holds(self, formula: Formula) -> NDArray[np.bool_]:
         return self.spread(np.asarray(self.evaluate(formula).values != 0, bool))
@@ -78,6 +93,14 @@ class Rows:
             self._cells[name] = self.layout.numbers(self.block[self.layout.cells[name]])
         cell = self._cells[name]
         return cell.with_values(cell.values.take(self.state))
+
+
+def extra_bytes(numbers: NumberArray) -> int:
+    """Roughly what those that do not fit a machine number take."""
+    if numbers.values.dtype != object:
+        return 0
+    flat = numbers.values.ravel().tolist()
+    return sum(100 + (x.numerator.bit_length() + x.denominator.bit_length()) // 8 for x in flat)
 
 
 def number_at(numbers: NumberArray, row: int) -> Number:

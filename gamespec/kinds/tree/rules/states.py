@@ -15,6 +15,7 @@ from gamespec.language.formula.number_array import SAFE, NumberArray
 Block = NDArray[np.int64]
 
 _EMPTY = -1
+_SLOTS_FOR_A_STATE = 4
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -88,21 +89,24 @@ class StateIndex:
     def __init__(self, width: int) -> None:
         self.count = 0
         self._cells: NDArray[Any] = np.zeros((width, 16), np.int8)
-        self._slots = np.full(64, _EMPTY, np.int32)
+        self._slots = np.full(4096, _EMPTY, np.int32)
         self._factors = _mixed(np.arange(1, width + 1, dtype=np.uint64) * _GOLDEN) | np.uint64(1)
 
     @property
     def bytes(self) -> int:
-        return self.count * (len(self._cells) * self._cells.itemsize + 16)
+        return self.count * (len(self._cells) * self._cells.itemsize + 4 * _SLOTS_FOR_A_STATE)
 
     def block(self, start: int, stop: int) -> Block:
         return self._cells[:, start:stop].astype(np.int64)
 
     def add(self, block: Block) -> NDArray[np.int32]:
         """The number of each state. Those not seen before get the next ones."""
-        if 2 * (self.count + block.shape[1]) > len(self._slots):
-            self._enlarge(self.count + block.shape[1])
-        slots = self._first_slots(block)
+        # A sparse table keeps the rounds of probing few, and each costs many calls into NumPy.
+        if (needed := _SLOTS_FOR_A_STATE * self.count + 2 * block.shape[1]) > len(self._slots):
+            self._enlarge(needed)
+        if (dtype := narrowest(block)).itemsize > self._cells.itemsize:
+            self._cells = self._cells.astype(dtype)
+        slots, block = self._first_slots(block), block.astype(self._cells.dtype)
         numbers, clash = self._probe(block, slots)
         pending = clash
         while len(clash):
@@ -129,27 +133,27 @@ class StateIndex:
     ) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
         """What each slot holds once the empty ones are filled, and where that is another state."""
         numbers = self._slots.take(slots)
-        free = np.flatnonzero(numbers == _EMPTY)
+        free = (numbers == _EMPTY).nonzero()[0]
         if len(free):
             wanted = slots[free]
             self._slots[wanted] = free
             winners = free[self._slots[wanted] == free]
             self._slots[slots[winners]] = self._store(block.take(winners, axis=1))
             numbers[free] = self._slots[wanted]
-        return numbers, np.flatnonzero((self._cells.take(numbers, axis=1) != block).any(axis=0))
+        return numbers, (self._cells.take(numbers, axis=1) != block).any(axis=0).nonzero()[0]
 
     def _store(self, block: Block) -> NDArray[np.int64]:
         start, self.count = self.count, self.count + block.shape[1]
-        dtype = np.promote_types(self._cells.dtype, narrowest(block))
-        if dtype != self._cells.dtype or self.count > self._cells.shape[1]:
-            cells = np.empty((len(block), self.count * 3 // 2), dtype)
+        if self.count > self._cells.shape[1]:
+            cells = np.empty((len(block), self.count * 3 // 2), self._cells.dtype)
             cells[:, :start] = self._cells[:, :start]
             self._cells = cells
         self._cells[:, start : self.count] = block
         return np.arange(start, self.count)
 
-    def _enlarge(self, count: int) -> None:
-        self._slots = np.full(2 ** (3 * count).bit_length(), _EMPTY, np.int32)
+    def _enlarge(self, needed: int) -> None:
+        ahead = 4 if needed < 2**20 else 1
+        self._slots = np.full(ahead * 2 ** needed.bit_length(), _EMPTY, np.int32)
         step = max(1, 2**20 // len(self._cells))
         for start in range(0, self.count, step):
             numbers = np.arange(start, min(start + step, self.count))

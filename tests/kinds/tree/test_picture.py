@@ -1,0 +1,57 @@
+from itertools import combinations
+
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+import gamespec
+from gamespec.kinds.tree.picture.layout import scene_of
+from gamespec.resources import GALLERY
+
+AWKWARD = "<b>$5 & $x_^</b> \\input{x} %#~"
+SPECS = [
+    *(GALLERY / f"{name}.yaml" for name in ("centipede", "ultimatum", "nim", "secretary-problem")),
+    {"kind": "tree", "players": ["A"], "root": [1]},
+    {
+        "kind": "tree",
+        "players": [AWKWARD, "W" * 50],
+        "root": {"player": AWKWARD, "moves": {"M" * 50: [1, "1/3"], "a\x1b\n\nb": [0, "pi"]}},
+    },
+]
+
+
+def scene(spec, **arguments):
+    result = gamespec.solve(spec, **arguments)
+    return scene_of(result._game, result.equilibria[0])
+
+
+@pytest.mark.parametrize("spec", SPECS, ids=range(len(SPECS)))
+def test_no_text_overlaps_another_or_leaves_the_figure(spec):
+    figure = gamespec.solve(spec).plot()
+    FigureCanvasAgg(figure).draw()
+    boxes = [text.get_window_extent() for text in figure.axes[0].texts]
+    assert all(figure.bbox.contains(*box.p0) and figure.bbox.contains(*box.p1) for box in boxes)
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+def test_a_small_tree_shows_everything_and_stresses_what_is_chosen():
+    shown = scene(GALLERY / "entry-deterrence.yaml", parameters={"strong": "3/4"})
+    bold = {words.text for words in shown.words if words.bold}
+    assert bold == {"Out", "0, 2", "Share"}
+    texts = {words.text for words in shown.words}
+    assert {"Entrant", "Chance", "Strong (3/4)", "Fight", "-3/2, 3", "3/2, 1"} <= texts
+
+
+def test_a_large_tree_says_what_is_left_out():
+    texts = [words.text for words in scene(GALLERY / "pyramid-100-rows.yaml").words]
+    assert "89 moves left out" in texts
+    assert texts.count("Walker") == 10
+    assert "5,050 states" in " ".join(texts)
+
+
+def test_names_stay_text_in_tikz():
+    result = gamespec.solve(SPECS[-1])
+    tex = result._kind.exports[".tex"](result._game, result.equilibria[0])
+    assert r"\textless{}b\textgreater{}\$5 \& \$x\_\textasciicircum{}" in tex
+    assert r"\input" not in tex
+    assert "\x1b" not in tex
+    assert tex.replace(r"\{", "").count("{") == tex.replace(r"\}", "").count("}")
