@@ -12,6 +12,7 @@ from contextlib import suppress
 import click
 
 from gamespec.cli.flags import with_settings
+from gamespec.cli.terminal import echo
 from gamespec.language.wording import printable
 from gamespec.runs.settings import Settings
 from gamespec.runs.spec import Origin
@@ -38,7 +39,7 @@ def command(path: str, port: int | None, no_browser: bool, settings: Settings) -
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
 
         def ready() -> None:
-            click.echo(f"Exploring {printable(path)} at {address} (Ctrl-C stops it)")
+            echo(f"Exploring {printable(path)} at {address} (Ctrl-C stops it)")
             if not no_browser and _at_a_desktop():
                 threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 

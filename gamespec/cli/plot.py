@@ -8,7 +8,7 @@ from dataclasses import replace
 import click
 
 from gamespec.cli.flags import with_settings
-from gamespec.cli.terminal import progress_line, style
+from gamespec.cli.terminal import echo, progress_line, style
 from gamespec.language.errors import SpecError
 from gamespec.language.wording import listed, printable
 from gamespec.output.result import Result
@@ -49,7 +49,7 @@ def command(path: str, out: str, equilibrium: int | None, settings: Settings) ->
     with progress_line() as progress:
         result = solve_spec(spec, settings, registry, progress)
     save(out, _content(result, (equilibrium or 1) - 1, ending))
-    click.echo(f"Wrote {printable(out)}")
+    echo(f"Wrote {printable(out)}")
     for warning in result.warnings:
         _warn(warning)
     if result.errors:
@@ -74,4 +74,4 @@ def _content(result: Result, index: int, ending: str) -> bytes:
 
 
 def _warn(sentence: str) -> None:
-    click.echo(f"{style('Warning:', 'approximate')} {printable(sentence)}", err=True)
+    echo(f"{style('Warning:', 'approximate')} {printable(sentence)}", err=True)

@@ -9,7 +9,7 @@ import click
 
 from gamespec.cli.batch_flags import with_workers
 from gamespec.cli.flags import with_settings
-from gamespec.cli.terminal import progress_line
+from gamespec.cli.terminal import echo, progress_line
 from gamespec.language.errors import SpecError
 from gamespec.language.wording import printable
 from gamespec.output.report import entry_of, report_page, tally
@@ -45,6 +45,6 @@ def command(paths: tuple[str, ...], out: str, settings: Settings, workers: Worke
     ):
         entries = list(coming)
     save(out, report_page(entries, paths).encode())
-    click.echo(f"Wrote {printable(out)}. {tally(entries)}")
+    echo(f"Wrote {printable(out)}. {tally(entries)}")
     statuses = {entry.status for entry in entries}
     sys.exit(1 if "error" in statuses else 3 if "approximate" in statuses else 0)

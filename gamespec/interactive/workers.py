@@ -27,7 +27,7 @@ _WORKERS = 3
 _GRACE_SECONDS = 1.0
 # While a slider is dragged, the next move comes within this time, and no picture is begun.
 _REST_SECONDS = 0.04
-_SLOW_IMPORTS = ("matplotlib.figure", "gamespec.output.figure", "scipy.optimize")
+_SLOW_IMPORTS = ("numpy", "matplotlib", "gamespec.output.figure")
 _DRAW, _DONE, _DIED = "draw", "done", "died"
 _DEATH = "The process at work on this game stopped without a word, perhaps for lack of memory."
 

@@ -90,3 +90,24 @@ def test_a_mistake_raises_and_so_does_a_missing_extra(monkeypatch):
 def test_the_step_of_a_range_without_one(high, steps):
     spec = gamespec.load(game(x={"value": 0, "min": 0, "max": high}))
     assert [str(slider.step) for slider in sliders_of(spec, {})] == steps
+
+
+def test_the_parent_game_notebook_runs_and_finds_what_it_says(tmp_path):
+    notebook = nbformat.read(NOTEBOOK, as_version=4)
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    nbclient.execute(notebook, cwd=str(tmp_path), timeout=600)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    # Worked out from the first-order conditions, as in the notebook's own text.
+    assert "".join(output.get("text", "") for output in outputs).splitlines() == [
+        "t = 0: A gives nothing up to q = 0, everything from q = 6",
+        "t = 0: B gives nothing up to q = 0, everything from q = 5",
+        "t = 2: A gives nothing up to q = 6, everything from q = 8",
+        "t = 2: B gives nothing up to q = 2, everything from q = 6",
+        "A does better only for p from -2 to -0.5",
+        "B does better only for p from 0.5 to 1",
+    ]
+    displays = [output["data"] for output in outputs if "data" in output]
+    answer = Page(displays[0]["text/html"])
+    assert "2.72" in answer.text and answer.pictures
+    assert "application/vnd.jupyter.widget-view+json" in displays[1]
+    assert [("image/png" in display) for display in displays[2:]] == [True, True]
