@@ -14,8 +14,8 @@ from gamespec.cli.session import Outcome, Session
 from gamespec.cli.terminal import echo, style
 from gamespec.language.errors import SpecError
 from gamespec.output import csv_lines
-from gamespec.output.rows import Record, Row, sweep_columns, sweep_rows
-from gamespec.output.sweep_text import render_sweep, slim
+from gamespec.output.rows import Record, Row, slim, sweep_columns, sweep_rows
+from gamespec.output.sweep_text import render_sweep
 from gamespec.runs.batch import Workers
 from gamespec.runs.grid import Grid, read_grid
 from gamespec.runs.settings import Settings

@@ -30,28 +30,17 @@ _NO_ANSWER = "no answer"
 _NOT_RUN = "not reached"
 
 
-def slim(record: Record) -> Record:
-    """What the text, the picture and the CSV need of a result, since a sweep keeps them all."""
-    kept = [
-        {key: value for key, value in equilibrium.items() if not isinstance(value, list)}
-        | {"check": ""}
-        for equilibrium in record["equilibria"]
-    ]
-    return record | {"equilibria": kept, "diagnostics": None}
-
-
 def render_sweep(
     title: str, varied: Mapping[str, Sequence[Number]], records: list[Record | None], style: Style
 ) -> str:
     """`records` has an entry for each point, the first name outermost; None if it was not run."""
-    axes = [(name, _value_texts(values)) for name, values in varied.items()]
+    axes = [(name, _value_texts(sorted(values))) for name, values in varied.items()]
+    records = _ascending(list(varied.values()), records)
     sizes = (f"{name} ({counted(len(values), 'value')})" for name, values in axes)
     done = [record for record in records if record is not None]
-    sections = [
-        [style(printable(title), "title"), printable(f"Sweep of {listed(sizes)}")],
-        _points(axes, records),
-    ]
+    sections = [[style(printable(title), "title"), printable(f"Sweep of {listed(sizes)}")]]
     if any(record["equilibria"] for record in done):
+        sections.append(_points(axes, records))
         regimes = _labels(records, _regime)
         sections.append(_changes("Regimes", "The regime", axes, regimes))
         sections.append(_map(axes, regimes))
@@ -60,6 +49,15 @@ def render_sweep(
     sections.append(_notes(axes, records, style))
     sections.append([tally(Counter(record["status"] for record in done), "point")])
     return "\n\n".join("\n".join(section) for section in sections if section)
+
+
+def _ascending(axes: list[Sequence[Number]], records: list[Record | None]) -> list[Record | None]:
+    """Only between neighbouring values does "from ... to" or a change mean anything."""
+    positions = [0]
+    for values in axes:
+        order = sorted(range(len(values)), key=values.__getitem__)
+        positions = [outer * len(values) + index for outer in positions for index in order]
+    return [records[position] for position in positions]
 
 
 def _value_texts(values: Sequence[Number]) -> list[str]:
@@ -99,7 +97,7 @@ def _cells(record: Record | None) -> dict[str, str]:
     if record is None or not record["equilibria"]:
         return {}
     first = record["equilibria"][0]
-    numbers = {name: number_text(value) for name, value in answer_numbers(first)}
+    numbers = {".".join(keys): number_text(value) for keys, value in answer_numbers(first)}
     return numbers | {f"payoffs.{player}": text for player, text in payoff_texts(first).items()}
 
 
@@ -172,7 +170,7 @@ def _changes(title: str, subject: str, axes: Axes, labels: list[str]) -> list[st
         if _NOT_RUN not in (labels[last], labels[first])
     ]
     if subject and 0 < len(borders) <= _MOST_NOTES:
-        lines.append(printable(f"{subject} changes {', and '.join(borders)}."))
+        lines.append(printable(f"{subject} changes {'; '.join(borders)}."))
     return lines
 
 

@@ -28,8 +28,8 @@ def solve_many(
 ) -> list[dict[str, Any]]:
     """Solve files, folders, mappings or loaded specs, and give the rows of `--format csv`.
 
-    There is a row for each player of each equilibrium. A game that fails raises nothing: it has
-    one row, with the status "error". A mapping's `spec` is its place among the games, as in "#0".
+    There is a row for each payoff, choice, probability and parameter. A game that fails raises
+    nothing: it has one row, with the status "error". A mapping's `spec` is its place, as in "#0".
     """
     from gamespec.output.rows import batch_rows
     from gamespec.runs.batch import Workers, solve_files

@@ -67,7 +67,7 @@ class Csv:
 
     def record(self, stored: list[Row]) -> Record:
         plain = [{name: csv_lines.unguarded(cell) for name, cell in row.items()} for row in stored]
-        return rows.record_from_cells(plain)
+        return rows.record_from_cells(plain, self._sweep)
 
     def columns_for(self, added: list[Row]) -> tuple[str, ...]:
         if not self._sweep:

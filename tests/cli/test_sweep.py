@@ -102,7 +102,7 @@ def test_the_spec_is_read_and_parsed_once(run, write, monkeypatch):
 
 
 def test_one_name_says_where_the_regime_changes_and_who_earns_more(run, write):
-    text = lines_of(run("sweep", write(GAME), "--vary", "x=0:2:5").stdout)
+    text = lines_of(run("sweep", write(GAME), "--vary", "x=1,0,2,1/2,1.5").stdout)
     assert "x = 0 to 0.5 Pass, Leave" in text
     assert "x = 1 to 2 Take" in text
     assert "The regime changes between x = 0.5 and 1." in text

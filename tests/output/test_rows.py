@@ -32,15 +32,21 @@ def test_the_guard_can_be_taken_off(name):
     assert csv_lines.unguarded(csv_lines.cell(name)) == name != csv_lines.cell(name)
 
 
-def test_a_batch_has_a_row_for_each_player_of_each_equilibrium(run, write, tmp_path):
+def test_a_batch_has_a_row_for_each_number_of_each_equilibrium(run, write, tmp_path):
     write(game(prize=0), "a.yaml")
     write("kind: tree\nplayers: [X, Y, Z]\nroot: [-1/4, 1e-30, 3]", "b.yaml")
     write("kind: tree\nplayers: [X]\nroot: [1, 2]", "c.yaml")
     table = pandas.read_csv(io.StringIO(run("solve", tmp_path, "--all", "--format=csv").stdout))
     assert tuple(table.columns) == BATCH_COLUMNS
-    assert list(table.player[:7]) == ["Calm", "Other", "Calm", "Other", "X", "Y", "Z"]
-    assert list(table.equilibrium[:7]) == [1, 1, 2, 2, 1, 1, 1]
-    assert list(table.payoff[4:7]) == pytest.approx([-0.25, 1e-30, 3], abs=0)
-    assert list(table["count"][:5]) == [2, 2, 2, 2, 1]
-    assert json.loads(table.details[1])["strategy"] == {"Other": {"Left": 1}}
-    assert (table.status[7], table.errors[7][:7]) == ("error", "Line 3:")
+    payoffs = table[table.quantity == "payoffs"]
+    assert list(payoffs.player) == ["Calm", "Other", "Calm", "Other", "X", "Y", "Z"]
+    assert list(payoffs.equilibrium) == [1, 1, 2, 2, 1, 1, 1]
+    assert list(payoffs.value[4:]) == pytest.approx([-0.25, 1e-30, 3], rel=1e-9, abs=0)
+    assert list(payoffs["count"]) == [2, 2, 2, 2, 1, 1, 1]
+    assert table[["quantity", "player", "item", "value"]][2:6].fillna("").values.tolist() == [
+        ["strategy", "Calm", "Up", 1],
+        ["strategy", "Calm", "Down", 0],
+        ["strategy", "Other", "Left", 1],
+        ["parameters", "", "prize", 0],
+    ]
+    assert (table.status.iloc[-1], table.errors.iloc[-1][:7]) == ("error", "Line 3:")

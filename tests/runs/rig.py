@@ -37,6 +37,10 @@ def records(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
+def payoffs_in(rows):
+    return [row["value"] for row in rows if row["quantity"] == "payoffs"]
+
+
 def until(condition):
     deadline = time.monotonic() + PATIENCE
     while not (value := condition()):

@@ -7,16 +7,17 @@ import yaml
 import gamespec
 from gamespec.kinds.normal_form import Profile
 from gamespec.plugin import Candidate, Solver, registry
-from tests.runs.rig import game, games
+from tests.runs.rig import game, games, payoffs_in
 
 
 def test_rows_make_a_dataframe_and_a_bad_game_is_one_of_them(tmp_path):
     folder = games(tmp_path, "Calm", "Calm")
     sources = [folder, yaml.safe_load(game(prize=7)), {"kind": "chess"}, 5]
     table = pandas.DataFrame(gamespec.solve_many(iter(sources), parameters={"prize": 0.5}))
-    assert list(table.status) == ["solved"] * 6 + ["error"] * 2
-    assert list(table.spec[4:]) == ["#2", "#2", "#3", "#4"]
-    assert table.groupby("player").payoff.sum().to_dict() == {"Calm": 1.5, "Other": 6}
+    specs, payoffs = table.drop_duplicates("spec"), table[table.quantity == "payoffs"]
+    assert list(specs.status) == ["solved"] * 3 + ["error"] * 2
+    assert list(specs.spec[2:]) == ["#2", "#3", "#4"]
+    assert payoffs.groupby("player").value.sum().to_dict() == {"Calm": 1.5, "Other": 6}
     assert gamespec.solve_many([]) == []
 
 
@@ -32,7 +33,7 @@ def test_mappings_reach_a_worker_however_deep_shared_or_changed_since():
         loaded.append(gamespec.load(mapping))
     trees = [{"kind": "tree", "players": ["A"], "root": root} for root in (deep, shared)]
     rows = gamespec.solve_many([*trees, *loaded], jobs=1)
-    assert [row["payoff"] for row in rows] == [3, 3, 5, 2, 6, 2]
+    assert payoffs_in(rows) == [3, 3, 5, 2, 6, 2]
 
 
 def test_a_solver_that_cannot_be_sent_runs_here_unless_workers_are_asked_for(tmp_path, monkeypatch):

@@ -2,7 +2,7 @@ import pandas
 import pytest
 
 from gamespec.runs import batch
-from tests.runs.rig import MOODY, Log, game, games, records
+from tests.runs.rig import MOODY, Log, game, games, payoffs_in, records
 
 WITH_DATA = game("Data", "{file: prize.txt}").replace("[prize, 2]", '["prize[0][0]", 2]')
 both_formats = pytest.mark.parametrize("ending", ["jsonl", "csv"])
@@ -85,7 +85,7 @@ def test_only_what_changed_is_solved_again(resume, write, tmp_path, monkeypatch,
     assert resume(*words, "--max-states", 99) == ["C", "B", "Data"]
     assert resume(*words) == ["C", "B", "Data"]
     if ending == "csv":
-        assert list(pandas.read_csv(out).payoff) == [8, 2, 2, 2, 4, 2]
+        assert payoffs_in(pandas.read_csv(out).to_dict("records")) == [8, 2, 2, 2, 4, 2]
     else:
         assert [each["players"][0] for each in records(out.read_text())] == ["C", "B", "Data"]
 
@@ -118,7 +118,7 @@ def test_a_file_cut_anywhere_is_mended(resume, tmp_path, ending, command):
     whole = out.read_bytes()
     line_ends = [at + 1 for at, byte in enumerate(whole) if byte == ord("\n")]
     near_ends = {end + step for end in line_ends for step in (-2, -1, 0, 1)}
-    result_ends = line_ends[2::2] if (ending, command) == ("csv", "solve") else line_ends[-2:]
+    result_ends = line_ends[6::6] if (ending, command) == ("csv", "solve") else line_ends[-2:]
     for cut in sorted({0, 3, *range(20, len(whole), 150), *near_ends}):
         out.write_bytes(whole[:cut])
         solved = resume(command, *what, "--out", out)
@@ -141,7 +141,7 @@ def test_a_damaged_or_unlike_file_is_left_alone(run, tmp_path):
     sweep = "sweep", folder / "00.yaml", "--vary", "prize=1"
     for words, content in (
         (("solve", folder), [header, lines[0], "nonsense\n", *lines[1:]]),
-        (("solve", folder), [header, lines[0], lines[2], lines[1], lines[3]]),
+        (("solve", folder), [header, lines[0], *lines[6:], *lines[1:6]]),
         (sweep, [header, *lines]),
     ):
         out.write_text("".join(content))
@@ -176,9 +176,10 @@ FIRST_FORMAT = {
     '"status": "solved", "players": ["A"], "parameters": {}, "warnings": [], "errors": [], '
     '"equilibria": [{"payoffs": {"A": 1}, "regret": 0.0, "regime": "", "check": ""}], '
     '"format_version": 1, "fingerprint": "0123456789abcdef-0123456789abcdef"}\n',
-    "csv": "spec,name,kind,solver,status,equilibrium,player,payoff,regret,regime,count,parameters,"
-    "details,warnings,errors,fingerprint\n"
-    "old.yaml,,tree,backward-induction,solved,1,A,1,0.0,,,,,,,0123456789abcdef-0123456789abcdef\n",
+    "csv": "spec,name,kind,solver,status,equilibrium,quantity,player,item,value,regret,regime,"
+    "count,warnings,errors,fingerprint\n"
+    "old.yaml,,tree,backward-induction,solved,1,payoffs,A,,1,0.0,,,,,"
+    "0123456789abcdef-0123456789abcdef\n",
 }
 
 

@@ -14,6 +14,7 @@ from tests.runs.rig import (
     game,
     games,
     is_gone,
+    payoffs_in,
     posix_only,
     records,
     text_of,
@@ -79,7 +80,7 @@ def test_workers_start_only_when_the_work_pays(tmp_path, monkeypatch):
     monkeypatch.setattr(batch, "_HEAD_START_SECONDS", PATIENCE)
     monkeypatch.setattr(worker.Worker, "prepare", lambda *_: pytest.fail("a worker was started"))
     rows = gamespec.solve_many(games(tmp_path, "Calm", "Calm", "Calm"))
-    assert [row["payoff"] for row in rows] == [1, 2, 2, 2, 3, 2]
+    assert payoffs_in(rows) == [1, 2, 2, 2, 3, 2]
 
 
 SCRIPT = """
