@@ -7,8 +7,8 @@ from gamespec.exchange.efg_reader import read_tree
 from gamespec.exchange.nfg_reader import read_table
 from gamespec.exchange.tokens import Tokens
 from gamespec.language import limits
+from gamespec.language.collection import pausing_collection
 from gamespec.language.nodes import Map, Source
-from gamespec.language.reader import pausing_collection
 from gamespec.language.wording import quoted
 
 # By a file's first word: the format's version, the kind of game, and the reader of the rest.

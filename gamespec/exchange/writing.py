@@ -12,8 +12,8 @@ from gamespec.exchange.yaml_writer import table_yaml, tree_yaml
 from gamespec.kinds.normal_form import NormalFormGame
 from gamespec.kinds.tree import TreeGame
 from gamespec.language import limits
+from gamespec.language.collection import pausing_collection
 from gamespec.language.errors import SpecError
-from gamespec.language.reader import pausing_collection
 
 _WRITERS: dict[type, tuple[str, str, Callable[..., Iterable[str]], Callable[..., str]]] = {
     TreeGame: ("tree", ".efg", efg_lines, tree_yaml),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gamespec.kinds.normal_form import NormalFormGame
 from gamespec_nash.dominance import playable
 from gamespec_nash.enumeration import extreme_equilibria, partners
 from gamespec_nash.lemke_howson import exact_paths, short_paths
@@ -63,14 +64,11 @@ class Bimatrix:
         return self._polytopes[0].mix(x), self._polytopes[1].mix(y)
 
 
-def every_equilibrium(
-    first: NDArray[Any], second: NDArray[Any], work: Work
-) -> Iterator[tuple[Mix, ...]]:
+def every_equilibrium(game: NormalFormGame, work: Work) -> Iterator[list[Mix]]:
     """The extreme equilibria, sought among the strategies that can be played at all."""
-    kept = playable(first, second, work)
-    rest = np.ix_(*kept)
-    for mixes in Bimatrix(first[rest], second[rest]).every(work):
-        yield tuple(
+    kept = playable(game.ranks[0], game.ranks[1], work)
+    for mixes in Bimatrix(*(table.values[np.ix_(*kept)] for table in game.payoffs)).every(work):
+        yield [
             {int(strategies[i]): p for i, p in mix.items()}
             for strategies, mix in zip(kept, mixes, strict=True)
-        )
+        ]

@@ -10,20 +10,12 @@ from numpy.typing import NDArray
 from gamespec_nash.work import Work
 
 
-def ranks(table: NDArray[Any]) -> NDArray[Any]:
-    """Machine numbers that compare as the table's do."""
-    if table.dtype != object:
-        return table
-    rank = {value: i for i, value in enumerate(sorted(set(table.flat)))}
-    return np.array([rank[value] for value in table.flat]).reshape(table.shape)
-
-
 def playable(first: NDArray[Any], second: NDArray[Any], work: Work) -> list[NDArray[np.intp]]:
     """The rows and the columns left when those that are never a best reply go, again and again.
 
     The smaller game has the same equilibria.
     """
-    tables = ranks(first), ranks(second).T
+    tables = first, second.T
     kept = [np.arange(len(table)) for table in tables]
     while True:
         before = sum(map(len, kept))

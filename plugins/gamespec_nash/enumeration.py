@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from gamespec_nash.dominance import ranks, undominated
+from gamespec_nash.dominance import undominated
 from gamespec_nash.polytope import Point, Polytope, Singular
 from gamespec_nash.rounding import surely_infeasible
 from gamespec_nash.simplex import maximised
@@ -28,12 +28,12 @@ def extreme_equilibria(
         # The polytope of fewer dimensions has fewer vertices.
         yield from ((x, y) for y, x in extreme_equilibria(second, first, work))
         return
-    order = ranks(second.matrix)
     for at_zero in vertices(first, work):
         played, replies = ~at_zero[:, :rows], at_zero[:, rows:]
         doubtful = played.any(axis=1) & ~surely_infeasible(second.floats, replies, played)
         played, replies = played[doubtful], replies[doubtful]
-        for i in np.flatnonzero(undominated(order, played, replies)):
+        # Rounding can hide that one payoff is above another, but never feign it.
+        for i in np.flatnonzero(undominated(second.floats, played, replies)):
             support, tight = (np.flatnonzero(flags[i]).tolist() for flags in (played, replies))
             x: Point = {}
             for y in partners(second, tight, support, work):

@@ -1,8 +1,9 @@
 """The path of logit equilibria, from players who ignore payoffs to players who all but optimise.
 
 At precision L, each plays a strategy with a chance in proportion to prior * exp(L * payoff).
-A point on the path is a profile followed by log(1 + L). The path may bend back, so it is followed
-by its length: a step along the tangent, then Newton's method at right angles to it.
+The path may bend back, so it is followed by its length: a step along the tangent, then Newton's
+method at right angles to it. A point on it holds asinh(log p) for each probability p, and then
+log(1 + L). In these terms the path has no sharp corners, even where a chance of 1e-12 matters.
 """
 
 from __future__ import annotations
@@ -17,10 +18,11 @@ from gamespec_nash.expected import ExpectedPayoffs, Floats
 _MOST_STEPS = 1500
 _HIGHEST_LEVEL = 300.0
 _LONGEST_STEP = 1.0
-_SHORTEST_STEP = 1e-11
+_SHORTEST_STEP = 1e-8
 # The orientation flips where a step jumps to another branch, but also where branches truly cross.
 _STEP_OVER_A_CROSSING = 1e-5
-_NEWTON_STEPS = 5
+_NEWTON_STEPS = 6
+_CLOSE_ENOUGH = 1e-8
 _LEAST_COSINE = 0.9
 
 
@@ -34,7 +36,7 @@ class _Place:
 
 def logit_path(payoffs: ExpectedPayoffs, prior: Floats) -> Iterator[tuple[Floats, float]]:
     """Profiles along the path with their log(1 + L), for as long as it can be followed."""
-    start = np.append(prior / payoffs.summed(prior), 0)
+    start = np.append(np.arcsinh(np.log(prior / payoffs.summed(prior))), 0)
     here = _corrected(payoffs, prior, start, np.append(np.zeros(payoffs.size), 1), 1)
     step = 0.1
     for _ in range(_MOST_STEPS):
@@ -49,8 +51,8 @@ def logit_path(payoffs: ExpectedPayoffs, prior: Floats) -> Iterator[tuple[Floats
             step /= 2
             continue
         here = there
-        step = min(_LONGEST_STEP, step * (2 if here.newton_steps <= 3 else 1.1))
-        yield here.point[:-1], float(here.point[-1])
+        step = min(_LONGEST_STEP, step * (2 if here.newton_steps <= 4 else 1.1))
+        yield np.exp(np.sinh(here.point[:-1])), float(here.point[-1])
 
 
 def _corrected(
@@ -59,7 +61,7 @@ def _corrected(
     """The point of the path beside this one, unless Newton's method is slow to reach it."""
     targets = np.zeros((len(point), 2))
     targets[-1, 1] = 1
-    allowed = 0.3 * step
+    allowed = 0.3 * step + _CLOSE_ENOUGH
     for count in range(1, _NEWTON_STEPS + 1):
         targets[:-1, 0], slopes = _equations(payoffs, prior, point)
         system = np.vstack([slopes, heading])
@@ -71,19 +73,28 @@ def _corrected(
         if not distance <= allowed:
             return None
         point, allowed = point - correction, distance / 2
-        if distance < 1e-5 * step + 1e-14 and np.abs(targets[:, 0]).max() < 1e-4:
+        if distance < _CLOSE_ENOUGH:
             orientation = np.linalg.slogdet(system).sign
             return _Place(point, tangent / np.linalg.norm(tangent), orientation, count)
     return None
 
 
 def _equations(payoffs: ExpectedPayoffs, prior: Floats, point: Floats) -> tuple[Floats, Floats]:
-    """How far the profile is from the logit reply to it, with the derivatives."""
-    profile, precision = point[:-1], np.expm1(point[-1])
+    """What is 0 on the path, with its derivatives.
+
+    Each strategy's odds against its player's likeliest must be right, and each mix must sum to 1.
+    """
+    logs, stretch, precision = np.sinh(point[:-1]), np.cosh(point[:-1]), np.expm1(point[-1])
+    profile = np.exp(logs)
     values, slopes = payoffs.at(profile)
-    values -= payoffs.largest(values)
-    reply = prior * np.exp(precision * values)
-    reply /= payoffs.summed(reply)
-    exponents = np.column_stack([precision * slopes, (1 + precision) * values])
-    reply_slopes = reply[:, None] * (exponents - payoffs.summed(reply[:, None] * exponents))
-    return profile - reply, np.eye(payoffs.size, len(point)) - reply_slopes
+    likeliest = [part.start + int(logs[part].argmax()) for part in payoffs.parts]
+    rival = np.array(likeliest)[payoffs.owner]
+    odds, lead, lead_slopes = logs - np.log(prior), values - values[rival], slopes - slopes[rival]
+    gaps = odds - odds[rival] - precision * lead
+    identity = np.eye(payoffs.size)
+    by_logs = identity - identity[rival] - precision * lead_slopes * profile
+    gaps[likeliest] = payoffs.summed(profile)[likeliest] - 1
+    by_logs[likeliest] = (payoffs.owner[likeliest, None] == payoffs.owner) * profile
+    derivatives = np.column_stack([by_logs * stretch, -(1 + precision) * lead])
+    size = np.abs(derivatives).max(axis=1)
+    return gaps / size, derivatives / size[:, None]

@@ -61,8 +61,7 @@ def _follow(
                 if np.abs(found - profile).max() < _NEAR:
                     return found, True
                 further_off = found
-    profile = np.maximum(profile, 0)
-    profile /= payoffs.summed(profile)
+    profile = profile / payoffs.summed(profile)
     found = next(refinements(payoffs, profile), further_off)
     return (profile, False) if found is None else (found, True)
 

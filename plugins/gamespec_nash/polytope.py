@@ -12,7 +12,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gamespec.plugin import SpecError
 from gamespec_nash.work import Work, multiplying
+
+MOST_BITS = 256 * 2**23
+_TOO_MANY_DENOMINATORS = (
+    f"Over common denominators, these payoffs would take more than {MOST_BITS >> 23} MB, which is "
+    "the limit. Round them, as in floor(1e9 * x) / 1e9, or use --solver fictitious-play."
+)
 
 Mix = dict[int, Fraction]
 """The strategies in use, with their probabilities."""
@@ -35,7 +42,9 @@ class Polytope:
 
     @staticmethod
     def of(opponents_payoffs: NDArray[Any]) -> Polytope:
-        columns, units = zip(*map(positive_integers, opponents_payoffs.T), strict=True)
+        room = MOST_BITS // opponents_payoffs.shape[1]
+        whole = (positive_integers(column, room) for column in opponents_payoffs.T)
+        columns, units = zip(*whole, strict=True)
         return Polytope(np.stack(columns, axis=1), units)
 
     @cached_property
@@ -68,12 +77,17 @@ class Singular(Exception):
     """Equations have no solution, or many."""
 
 
-def positive_integers(numbers: NDArray[Any]) -> tuple[NDArray[Any], Fraction]:
+def positive_integers(
+    numbers: NDArray[Any], room: int = MOST_BITS
+) -> tuple[NDArray[Any], Fraction]:
     """The smallest whole numbers from 1 up that are spaced as these are, and the stretch used."""
     multiple = 1
     if numbers.dtype.kind != "i":
         ratios = [number.as_integer_ratio() for number in numbers.ravel().tolist()]
-        multiple = math.lcm(*{bottom for _, bottom in ratios})
+        for bottom in {bottom for _, bottom in ratios}:
+            multiple = math.lcm(multiple, bottom)
+            if multiple.bit_length() * numbers.size > room:
+                raise SpecError(_TOO_MANY_DENOMINATORS)
         whole = [top * (multiple // bottom) for top, bottom in ratios]
         numbers = np.array(whole, object).reshape(numbers.shape)
     gaps = numbers - numbers.min()

@@ -13,10 +13,12 @@ from gamespec_nash.expected import ExpectedPayoffs, Floats
 from gamespec_nash.polytope import Mix
 
 # A strategy is taken to be in use if its probability is this share of its player's largest.
-_SHARES = (3e-2, 1e-3, 1e-6, 1e-12)
+_SHARES = (3e-2, 1e-3, 1e-6, 1e-12, 1e-24, 1e-100)
 _NEWTON_STEPS = 40
+_LONGEST_STEP = 10.0
 _SUPPORT_CHANGES = 3
 _ROUNDING = 1e-13
+_VANISHED = 1e-10
 _DENOMINATORS = (100, 10**4, 10**6)
 
 
@@ -31,7 +33,7 @@ def refinements(payoffs: ExpectedPayoffs, profile: Floats) -> Iterator[Floats]:
             tried.add(support.tobytes())
             if (found := _indifferent(payoffs, profile, support)) is None:
                 break
-            support = found > _ROUNDING
+            support = found > _VANISHED * profile
             found = _normalised(payoffs, found * support)
             if _is_equilibrium(payoffs, found):
                 yield found
@@ -42,15 +44,12 @@ def _normalised(payoffs: ExpectedPayoffs, weights: Floats) -> Floats:
     return weights / payoffs.summed(weights)
 
 
-def _stakes(payoffs: ExpectedPayoffs, values: Floats, support: NDArray[np.bool_]) -> Floats:
-    """The size of the payoffs in play, which a ruinous but unused strategy does not inflate."""
-    return payoffs.largest(np.abs(values) * support)
-
-
 def _is_equilibrium(payoffs: ExpectedPayoffs, profile: Floats) -> bool:
     values, _ = payoffs.at(profile)
     regret = payoffs.summed(profile * (payoffs.largest(values) - values))
-    return bool((regret <= _ROUNDING * _stakes(payoffs, values, profile > 0)).all())
+    # The size of the payoffs in play, which a ruinous but unused strategy does not inflate.
+    stakes = payoffs.summed(profile * np.abs(values))
+    return bool((regret <= _ROUNDING * stakes).all())
 
 
 def _indifferent(
@@ -66,20 +65,21 @@ def _indifferent(
     # Each strategy is compared with its player's first, whose own equation is the sum of the mix.
     first = used[np.searchsorted(owner, owner)]
     sums, same_player = used == first, owner[:, None] == owner
-    stakes = _stakes(payoffs, payoffs.at(profile)[0], support)[used]
-    stakes[stakes == 0] = 1
-    longest = 1.0
+    # Steps are measured in shares of each probability, so that a tiny one is found as closely.
+    units, longest = profile[used], _LONGEST_STEP
     for _ in range(_NEWTON_STEPS):
         values, slopes = payoffs.at(profile)
-        gaps = np.where(
-            sums, same_player @ profile[used] - 1, (values[used] - values[first]) / stakes
+        gaps = np.where(sums, same_player @ profile[used] - 1, values[used] - values[first])
+        system = (
+            np.where(sums[:, None], same_player, (slopes[used] - slopes[first])[:, used]) * units
         )
-        gap_slopes = (slopes[used] - slopes[first])[:, used] / stakes[:, None]
-        step = np.linalg.lstsq(np.where(sums[:, None], same_player, gap_slopes), gaps)[0]
+        size = np.maximum(np.abs(system).max(axis=1), np.abs(gaps))
+        size[size == 0] = 1
+        step = np.linalg.lstsq(system / size[:, None], gaps / size)[0]
         length = np.abs(step).max()
         if not length < longest:
             break
-        profile[used] -= step
+        profile[used] -= step * units
         longest = 0.9 * length
     return profile if (payoffs.largest(profile) > _ROUNDING).all() else None
 

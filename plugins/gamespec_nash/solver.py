@@ -57,8 +57,8 @@ def solve(game: NormalFormGame, request: Request) -> Candidate:
 def _pure_equilibria(game: NormalFormGame) -> NDArray[np.intp]:
     """Their positions in the flattened table, in order."""
     stable = np.ones(game.shape, bool)
-    for player, table in enumerate(game.payoffs):
-        stable &= table.values == table.values.max(axis=player, keepdims=True)
+    for player, table in enumerate(game.ranks):
+        stable &= table == table.max(axis=player, keepdims=True)
     return np.flatnonzero(stable)
 
 
@@ -97,7 +97,7 @@ def _all_of_two_players(
     listed = _as_mixes(game, pure[:most])
     count, warnings, interrupted = 0, [], False
     try:
-        for mixes in every_equilibrium(game.payoffs[0].values, game.payoffs[1].values, work):
+        for mixes in every_equilibrium(game, work):
             count += 1
             if len(listed) < most and max(map(len, mixes)) > 1:
                 listed.append(mixes)

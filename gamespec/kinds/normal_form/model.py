@@ -47,6 +47,11 @@ class NormalFormGame:
         return tuple(scale for _, scale in self._shortfalls)
 
     @cached_property
+    def ranks(self) -> tuple[NDArray[Any], ...]:
+        """Tables of machine numbers that compare exactly as the payoffs do."""
+        return tuple(map(_ranks, self.payoffs))
+
+    @cached_property
     def _shortfalls(self) -> list[tuple[NDArray[np.float64], Fraction]]:
         return [shortfalls(table, player) for player, table in enumerate(self.payoffs)]
 
@@ -67,3 +72,15 @@ def shortfalls(table: NumberArray, axis: int) -> tuple[NDArray[np.float64], Frac
     scaled = np.asarray(gaps / widest, np.float64)
     scaled.flags.writeable = False
     return scaled, Fraction(widest) * factor / table.denominator
+
+
+def _ranks(table: NumberArray) -> NDArray[Any]:
+    if table.values.dtype != object:
+        return table.values
+    values = table.values.ravel()
+    _, first, ranks = np.unique(table.floats().ravel(), return_index=True, return_inverse=True)
+    if (values != values[first][ranks]).any():  # Rounding has merged some.
+        rank = {value: i for i, value in enumerate(sorted(set(values)))}
+        ranks = np.array([rank[value] for value in values])
+    ranks.flags.writeable = False
+    return ranks.reshape(table.values.shape)

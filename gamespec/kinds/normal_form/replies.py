@@ -22,7 +22,7 @@ class Dominated(NamedTuple):
 
 def best_replies(game: NormalFormGame, player: int) -> NDArray[np.bool_]:
     """The cells in which the player could do no better, given the others' strategies."""
-    values = game.payoffs[player].values
+    values = game.ranks[player]
     return np.asarray(values == values.max(axis=player, keepdims=True), bool)
 
 
@@ -32,10 +32,7 @@ def can_compare(game: NormalFormGame, player: int) -> bool:
 
 def dominated(game: NormalFormGame, player: int) -> Iterator[Dominated]:
     """The strategies that another one never does worse than, and sometimes beats."""
-    rows = np.moveaxis(game.payoffs[player].values, player, 0).reshape(game.shape[player], -1)
-    if rows.dtype == object:
-        rank = {value: i for i, value in enumerate(sorted(set(rows.flat)))}
-        rows = np.array([rank[value] for value in rows.flat]).reshape(rows.shape)
+    rows = np.moveaxis(game.ranks[player], player, 0).reshape(game.shape[player], -1)
     for strategy, row in enumerate(rows):
         rivals = np.flatnonzero((rows >= row).all(axis=1))
         wins = (rows[rivals] > row).sum(axis=1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -107,6 +108,8 @@ def _read_one(draft: Draft, player: str, node: Node) -> Strategies:
         return Strategies(player, draft.numbers(node), as_fractions)
     if not node or not all(isinstance(name, Text) for name in node):
         raise draft.mistakes.error()
+    if len(node) == 1 and re.fullmatch(r"-?\d+ *\.\. *\w+", node[0]):
+        raise node.error(f"Write a range without the square brackets: {node[0]}.")
     seen: set[str] = set()
     for name in node:
         if name in seen:

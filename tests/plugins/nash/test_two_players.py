@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import gamespec
-from gamespec_nash import lemke_howson, rounding, simplex, solver, tracing
+from gamespec_nash import lemke_howson, polytope, rounding, simplex, solver, tracing
 
 
 def solution(rows):
@@ -22,7 +22,7 @@ def solution(rows):
 
 
 def corner_mixes(table):
-    """Each mix of the rows at which the best column's payoff has a corner, with the best columns."""
+    """Each mix of rows at which the best column's payoff has a corner, with the best columns."""
     height, width = table.shape
     found = {}
     for size in range(1, min(height, width) + 1):
@@ -212,3 +212,10 @@ def test_price_competition_on_a_fine_grid_is_counted():
     result = gamespec.solve(spec, all=True)
     assert [each.regime for each in result.equilibria] == ["1 / 1"]
     assert result.count == 1
+
+
+def test_too_many_denominators_are_refused(solve_tables, monkeypatch):
+    monkeypatch.setattr(polytope, "MOST_BITS", 100)
+    first = np.array([[Fraction(1, 2**70 + 1), 0], [0, Fraction(1, 2**70 + 3)]])
+    with pytest.raises(gamespec.SpecError, match="common denominators"):
+        solve_tables(first, 1 - np.eye(2, dtype=int))
