@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 import sys
 from collections.abc import Generator, Iterable, Iterator, Sequence
@@ -14,9 +15,6 @@ from gamespec.plugin.registry import GROUP, IN_PYTHON, registry_with
 from gamespec.runs.api import SpecSource
 from gamespec.runs.settings import Settings
 from gamespec.runs.tasks import Flat, Job, Task, task_for
-
-# About what it takes to start a worker. A batch that ends sooner is better off without.
-_HEAD_START_SECONDS = 0.3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,12 +80,10 @@ def run(
     else:
         from gamespec.runs.pool import Pool
 
+        begins_here = workers == Workers() and not _has_foreign_code(settings)
         pool = Pool(tasks, count, job, settings.plugins, workers.timeout)
         size = min(workers.jobs or cores(), count)
-        if workers == Workers() and not _has_foreign_code(settings):
-            finishing = pool.run(size, tell, here, _HEAD_START_SECONDS)
-        else:
-            finishing = pool.run(size, tell)
+        finishing = pool.run(size, tell, here if begins_here else None)
     with contextlib.closing(finishing):
         for finished in finishing:
             done += 1
@@ -114,9 +110,14 @@ def in_order(finishing: Generator[tuple[Task, Flat]], positions: Iterable[int]) 
 
 
 def cores() -> int:
+    count = os.cpu_count() or 1
     if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+        count = len(os.sched_getaffinity(0))
+        # A container may see all of a machine's cores, and have a share of only a few.
+        with contextlib.suppress(OSError, ValueError), open("/sys/fs/cgroup/cpu.max") as file:
+            quota, period = map(int, file.read().split())
+            count = min(count, math.ceil(quota / period))
+    return count
 
 
 def _has_foreign_code(settings: Settings) -> bool:

@@ -5,14 +5,18 @@ from __future__ import annotations
 import contextlib
 import queue
 import threading
+import time
 from collections.abc import Callable, Generator, Iterator
 from typing import Generic
 
 from gamespec.plugin.registry import PluginFile
 from gamespec.runs.tasks import Flat, Job, Task
+from gamespec.runs.worker import Lost, Worker, registered_in_python
 
-_WAITING_RESULTS = 1000
+# About what it takes to start a worker.
+_START_SECONDS = 0.3
 _POLL_SECONDS = 0.1
+_WAITING_RESULTS = 1000
 
 
 class Pool(Generic[Flat]):
@@ -26,54 +30,49 @@ class Pool(Generic[Flat]):
         plugins: tuple[PluginFile, ...],
         timeout: float | None,
     ) -> None:
-        self._tasks, self._count, self._undrawn = tasks, count, count
+        self._tasks, self._count, self._drawn = tasks, count, 0
         self._job, self._plugins, self._timeout = job, plugins, timeout
         self._drawing = threading.Lock()
         self._stop = threading.Event()
-        self._ready = threading.Event()
-        self._core_free = threading.Event()
+        self._a_worker_is_ready = threading.Event()
+        self._handed_over = threading.Event()
         self._done: queue.Queue[tuple[Task, Flat] | BaseException] = queue.Queue(_WAITING_RESULTS)
 
     def run(
-        self,
-        size: int,
-        waiting: Callable[[], None],
-        here: Callable[[Task], Flat] | None = None,
-        head_start: float = 0,
+        self, size: int, waiting: Callable[[], None], here: Callable[[Task], Flat] | None
     ) -> Generator[tuple[Task, Flat]]:
         """Each task with its result, as they finish. `waiting` is called now and then meanwhile.
 
-        With `here`, this process solves until a worker is ready, and workers start only for what
-        is left after `head_start` seconds.
+        With `here`, this process solves until a worker is ready, and each starts only if it pays.
         """
         threads = [
-            threading.Thread(target=self._feed, args=(rank, size, head_start), daemon=True)
+            threading.Thread(target=self._feed, args=(rank, size, bool(here)), daemon=True)
             for rank in range(size)
         ]
+        left = self._count
         try:
             for thread in threads:
                 thread.start()
-            while here and not self._ready.is_set() and (task := self._draw()):
-                self._count -= 1
+            while here and not self._a_worker_is_ready.is_set() and (task := self._draw()):
+                left -= 1
                 yield task, here(task)
-            self._core_free.set()
-            for _ in range(self._count):
+            self._handed_over.set()
+            for _ in range(left):
                 yield self._next_done(waiting)
         finally:
             self._stop.set()
-            self._core_free.set()
+            self._handed_over.set()
             for thread in threads:
                 if thread.is_alive():
                     thread.join()
 
     def _draw(self) -> Task | None:
         with self._drawing:
-            self._undrawn -= 1
+            self._drawn += 1
             return next(self._tasks, None)
 
     def _next_done(self, waiting: Callable[[], None]) -> tuple[Task, Flat]:
         while True:
-            # On Windows, Ctrl-C cannot interrupt a wait that has no end.
             with contextlib.suppress(queue.Empty):
                 done = self._done.get(timeout=_POLL_SECONDS)
                 if isinstance(done, BaseException):
@@ -81,21 +80,21 @@ class Pool(Generic[Flat]):
                 return done
             waiting()
 
-    def _feed(self, rank: int, size: int, head_start: float) -> None:
-        if self._stop.wait(head_start) or self._undrawn <= (rank if head_start else 0):
+    def _feed(self, rank: int, size: int, optional: bool) -> None:
+        if optional and not self._wait_until_it_pays(rank):
             return
-        from gamespec.runs.worker import Lost, Worker, registered_in_python
-
         try:
             with contextlib.closing(Worker(self._stop)) as worker:
                 registered = registered_in_python()
-                with contextlib.suppress(Lost):
+                try:
                     worker.prepare(self._plugins, self._timeout)
-                    self._ready.set()
-                if head_start and not self._ready.is_set():
-                    return
+                    self._a_worker_is_ready.set()
+                except Lost:
+                    if optional:
+                        return
                 if rank == size - 1:
-                    self._core_free.wait()
+                    # This process has the last core, for as long as it solves.
+                    self._handed_over.wait()
                 while not self._stop.is_set() and (task := self._draw()):
                     try:
                         flat = worker.run(task, self._job, registered, self._timeout)
@@ -104,6 +103,15 @@ class Pool(Generic[Flat]):
                     self._hand_in((task, flat))
         except BaseException as error:
             self._hand_in(error)
+
+    def _wait_until_it_pays(self, rank: int) -> bool:
+        """That is, until the work left, at the pace so far, outlasts the starts up to this one."""
+        began = time.monotonic()
+        while not self._stop.wait(_START_SECONDS) and (left := self._count - self._drawn) > rank:
+            pace = (time.monotonic() - began) / max(self._drawn, 1)
+            if left * pace > (rank + 1) * _START_SECONDS:
+                return True
+        return False
 
     def _hand_in(self, done: tuple[Task, Flat] | BaseException) -> None:
         while not self._stop.is_set():

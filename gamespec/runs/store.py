@@ -128,7 +128,11 @@ class Store:
         added[-1][FINGERPRINT] = f"{identity:016x}-{fingerprints.state(task, record)}"
         self._in_mid_write = True
         with self._reporting():
-            if (columns := self._layout.columns_for(added)) != self._layout.columns:
+            columns = self._layout.columns_for(added)
+            if columns and not self._layout.columns:
+                self._file.write(csv_lines.line(columns))
+                self._layout.columns = columns
+            elif columns != self._layout.columns:
                 self._rewrite(columns)
             start = self._file.seek(0, os.SEEK_END)
             self._file.write(b"".join(self._layout.line(row, columns) for row in added))

@@ -23,7 +23,7 @@ def spec_files(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
 
 def read_origin(file: str, allow_outside_files: bool) -> Origin:
     """Reads one of the `spec_files`, or raises SpecError."""
-    if not os.path.isdir(file):
+    if not os.path.isdir(file) or _below(file) not in ([], [file]):
         return Origin.of(file, allow_outside_files)
     try:
         os.listdir(file)

@@ -81,6 +81,8 @@ class Worker:
             self.close()
             raise Died(_obituary(getattr(error, "exitcode", None))) from None
         except BaseException as error:
+            if os.environ.get("GAMESPEC_DEBUG"):
+                raise
             raise Lost(f"The worker failed: {type(error).__name__}: {error}"[:500]) from error
 
 

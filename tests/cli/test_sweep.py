@@ -83,6 +83,10 @@ def test_mistakes_are_told_once_before_any_solve(run, write, flags, status, caus
     assert cause in done.stderr
 
 
+def test_a_folder_cannot_be_swept(run, write):
+    assert "a folder, not a file" in run("sweep", write(GAME).parent, "--vary", "x").stderr
+
+
 def test_a_broken_spec_is_one_json_error(run, write):
     done = run("sweep", write(GAME.replace("moves:", "mvoes:", 1)), "--vary", "x", "--format=json")
     (only,) = records(done.stdout)

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 import gamespec
-from gamespec.runs import batch, worker
+from gamespec.runs import pool, worker
 from tests.runs.rig import (
     PATIENCE,
     Log,
@@ -77,7 +77,7 @@ def test_no_process_is_left_and_finished_results_are_kept(run, tmp_path, ending)
 
 
 def test_workers_start_only_when_the_work_pays(tmp_path, monkeypatch):
-    monkeypatch.setattr(batch, "_HEAD_START_SECONDS", PATIENCE)
+    monkeypatch.setattr(pool, "_START_SECONDS", PATIENCE)
     monkeypatch.setattr(worker.Worker, "prepare", lambda *_: pytest.fail("a worker was started"))
     rows = gamespec.solve_many(games(tmp_path, "Calm", "Calm", "Calm"))
     assert payoffs_in(rows) == [1, 2, 2, 2, 3, 2]
