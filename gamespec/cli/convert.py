@@ -10,7 +10,7 @@ import click
 
 from gamespec.cli.flags import with_settings
 from gamespec.cli.new_files import write_new
-from gamespec.cli.terminal import progress_line, style
+from gamespec.cli.terminal import echo, progress_line, style
 from gamespec.exchange import READERS
 from gamespec.exchange.writing import written
 from gamespec.language.errors import SpecError
@@ -57,9 +57,9 @@ def command(source: str, target: Path, overwrite: bool, settings: Settings) -> N
         _replace(target, content)
     else:
         write_new({target: content})
-    click.echo(printable(f"Wrote {target}."))
+    echo(printable(f"Wrote {target}."))
     for warning in (*built.warnings, *warnings):
-        click.echo(f"{style('Warning:', 'approximate')} {printable(warning)}", err=True)
+        echo(f"{style('Warning:', 'approximate')} {printable(warning)}", err=True)
 
 
 def _replace(target: Path, content: bytes) -> None:

@@ -12,6 +12,7 @@ from gamespec.exchange.documents import (
     zero_payoffs,
 )
 from gamespec.exchange.tokens import Tokens
+from gamespec.language import limits
 from gamespec.language.errors import SpecError
 from gamespec.language.formula.scope import Scope
 from gamespec.language.nodes import Map, Node, Seq, Text
@@ -49,6 +50,10 @@ class _TreeReader:
             moves, label = waiting.pop()
             moves[label], labels = self._node(f"the node after the move {quoted(label)}")
             waiting += _branches(moves[label], labels)
+            # A chance set that is given by number alone brings many moves for very little text.
+            if len(waiting) > limits.FILE_ITEMS:
+                message = f"This tree has more than {limits.FILE_ITEMS:,} moves, the limit."
+                raise moves[label].error(message)
         return root
 
     def _node(self, which: str) -> tuple[Node, Sequence[Text]]:
@@ -115,7 +120,7 @@ class _TreeReader:
 
     def _odds(self, opening: Text) -> Map:
         tokens = self._tokens
-        labels, probabilities = [], []
+        labels, probabilities = list[Text](), list[Text]()
         while tokens.sort != "}" or not labels:
             labels.append(tokens.take("label", "a move in quotes, with its probability,"))
             probabilities.append(tokens.take("number", f"the probability of {quoted(labels[-1])}"))

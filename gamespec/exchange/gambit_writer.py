@@ -14,7 +14,7 @@ from gamespec.kinds.tree import TreeGame, TreeNode
 from gamespec.language.errors import SpecError
 from gamespec.language.numbers import Number
 
-MOST_UNFOLDED_NODES = 1_000_000
+MOST_UNFOLDED_NODES = 2_000_000
 
 
 def nfg_lines(

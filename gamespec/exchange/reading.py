@@ -7,7 +7,6 @@ from gamespec.exchange.efg_reader import read_tree
 from gamespec.exchange.nfg_reader import read_table
 from gamespec.exchange.tokens import Tokens
 from gamespec.language import limits
-from gamespec.language.collection import pausing_collection
 from gamespec.language.nodes import Map, Source
 from gamespec.language.wording import quoted
 
@@ -33,7 +32,6 @@ def read_gambit(source: Source) -> Map:
     players = read_labels(tokens, "the players", blank="Player {}")
     if len(players) > limits.PLAYERS:
         raise players.error(f"A game has 1 to {limits.PLAYERS:,} players, not {len(players):,}.")
-    with pausing_collection():
-        body = read_body(tokens, players)
+    body = read_body(tokens, players)
     entries = {"kind": text_at(first, kind), "name": title, "players": players, **body}
     return mapping_at(first, ((key, value) for key, value in entries.items() if value))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -10,9 +11,12 @@ from fractions import Fraction
 from functools import lru_cache
 
 from gamespec.exchange.tokens import distinct
+from gamespec.language.errors import SpecError
 from gamespec.language.numbers import Number, exact_text, is_exact
 from gamespec.language.wording import listed, quoted
 
+_SIMPLE_DENOMINATOR = 1000
+_SIMPLE_SIZE = 10_000
 # A backslash needs no escape unless it would be read as the start of one.
 _NEEDS_ESCAPE = re.compile(r'"|\\(?=["\\])')
 
@@ -36,7 +40,15 @@ class GambitSpelling:
         self._renamed: dict[str, str] = {}
 
     def number(self, number: Number) -> str:
-        self._rounded |= not is_exact(number)
+        if is_exact(number):
+            return number_text(number)
+        if math.isinf(number):
+            raise SpecError("This game has an infinite payoff, which Gambit's files cannot hold.")
+        # One irrational number turns its neighbours into floats too, such as 1/3.
+        simple = Fraction(number).limit_denominator(_SIMPLE_DENOMINATOR)
+        if abs(number) < _SIMPLE_SIZE and float(simple) == number:
+            return number_text(simple)
+        self._rounded = True
         return number_text(number)
 
     def probabilities(self, numbers: Sequence[Number]) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Literal
 
 from gamespec.language import limits
@@ -88,6 +89,13 @@ def _scan(source: Source) -> Iterator[tuple[Sort, Text]]:
         elif word.startswith("−"):
             word = "-" + word[1:]
         yield sort, Text(word).at(source, Mark(line, start - line_start))
+
+
+def has_too_many_items(content: bytes) -> bool:
+    if len(content) <= limits.FILE_ITEMS:
+        return False
+    items = (match for match in _TOKEN.finditer(content.decode()) if match.lastgroup != "brace")
+    return any(islice(items, limits.FILE_ITEMS, None))
 
 
 def whole_number(token: Text, what: str) -> int:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from gamespec.exchange import READERS
 from gamespec.exchange.gambit_writer import efg_lines, nfg_lines
 from gamespec.exchange.spelling import GambitSpelling
+from gamespec.exchange.tokens import has_too_many_items
 from gamespec.exchange.yaml_writer import table_yaml, tree_yaml
 from gamespec.kinds.normal_form import NormalFormGame
 from gamespec.kinds.tree import TreeGame
@@ -19,6 +20,9 @@ _WRITERS: dict[type, tuple[str, str, Callable[..., Iterable[str]], Callable[...,
     TreeGame: ("tree", ".efg", efg_lines, tree_yaml),
     NormalFormGame: ("table", ".nfg", nfg_lines, table_yaml),
 }
+_UNREADABLE = (
+    f"The file has more than {limits.FILE_ITEMS:,} items, so gamespec itself cannot read it back."
+)
 _TOO_LARGE = f"The file would be larger than {limits.FILE_BYTES >> 20} MB, the limit."
 
 
@@ -38,7 +42,8 @@ def written(game: Any, ending: str, title: str, comment: str) -> Written:
         if ending != own_ending:
             raise SpecError(f"This game is a {sort}, which goes in an {own_ending} file.")
         spell = GambitSpelling()
-        return Written(_joined(gambit_lines(game, title, comment, spell)), spell.warnings)
+        content = _joined(gambit_lines(game, title, comment, spell))
+    return Written(content, spell.warnings + [_UNREADABLE] * has_too_many_items(content))
 
 
 def _joined(lines: Iterable[str]) -> bytes:

@@ -62,8 +62,9 @@ def _follow(
                     return found, True
                 further_off = found
     profile = profile / payoffs.summed(profile)
-    found = next(refinements(payoffs, profile), further_off)
-    return (profile, False) if found is None else (found, True)
+    for found in refinements(payoffs, profile):
+        return found, True
+    return (profile, False) if further_off is None else (further_off, True)
 
 
 def _regret(payoffs: ExpectedPayoffs, profile: Floats) -> float:

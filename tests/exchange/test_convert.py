@@ -1,11 +1,12 @@
-import json
 import random
 
 import pytest
+import yaml
 
 import gamespec
 from gamespec.kinds.normal_form.kind import gamespec_kinds as table_kinds
 from gamespec.kinds.tree.kind import gamespec_kinds as tree_kinds
+from gamespec.language import limits
 from gamespec.resources import GALLERY
 
 ODD_NAMES = [
@@ -40,7 +41,7 @@ def answer(path):
 
 
 def as_file(write, spec):
-    return write(json.dumps(spec, ensure_ascii=False), "source.yaml")
+    return write(yaml.safe_dump(spec, default_style='"', sort_keys=False), "source.yaml")
 
 
 @pytest.mark.parametrize(("kinds", "ending"), [(table_kinds, ".nfg"), (tree_kinds, ".efg")])
@@ -128,6 +129,24 @@ def test_what_gambit_would_refuse_is_changed_with_a_warning(write, run, tmp_path
     assert sum(move.probability for move in moves) == 1
 
 
+def test_fractions_beside_an_irrational_payoff_stay_exact(write, run, tmp_path):
+    spec = {"kind": "normal-form", "players": ["A"], "strategies": "1..2"}
+    run("convert", as_file(write, spec | {"payoffs": [["1/3", "pi"]]}), tmp_path / "out.nfg")
+    assert (tmp_path / "out.nfg").read_text().endswith("1/3  3.141592653589793\n")
+
+
+def test_an_infinite_payoff_is_refused(write, run, tmp_path):
+    source = write("kind: tree\nplayers: [A]\nroot: {player: A, moves: {x: [-inf], y: [1]}}")
+    done = run("convert", source, tmp_path / "out.efg")
+    assert done.exit_code == 1 and "infinite payoff" in done.stderr
+
+
+def test_a_file_too_large_to_read_back_comes_with_a_warning(write, run, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_ITEMS", 1000)
+    done = run("convert", GALLERY / "travellers-dilemma.yaml", tmp_path / "out.nfg")
+    assert done.exit_code == 0 and "cannot read it back" in done.stderr
+
+
 def test_a_deep_tree_goes_on_under_nodes(write, converted):
     steps = "".join(f'p "" 1 {i} "" {{ "stop" "go" }} 1 "" {{ 1 }}\nt "" 0\n' for i in range(3000))
     (spec,) = converted(write(f'EFG 2 R "" {{ "A" }}\n{steps}t "" 1', "deep.efg"), ".yaml")
@@ -152,7 +171,7 @@ def test_rules_are_unfolded_up_to_a_limit(write, run, converted, tmp_path):
     source = write(counting_down(7))
     assert answer(converted(source, ".efg")[0]) == answer(source)
     done = run("convert", source, tmp_path / "large.efg", "--set", "start=200")
-    assert done.exit_code == 1 and "more than 1,000,000 nodes" in done.stderr
+    assert done.exit_code == 1 and "more than 2,000,000 nodes" in done.stderr
     assert not (tmp_path / "large.efg").exists()
 
 

@@ -136,6 +136,12 @@ def test_the_limit_on_items(write, monkeypatch):
     assert "more than 12 items" in refusal(write(BY_PAYOFFS, "game.nfg")).message
 
 
+def test_the_limit_on_moves_that_repeated_chance_sets_bring(write, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_ITEMS", 500)
+    text = 'EFG 2 R "" { "A" } c "" 1 "" { ' + '"" 1/50 ' * 50 + "} 0 " + 'c "" 1 0 ' * 50
+    assert "more than 500 moves" in refusal(write(text, "game.efg")).message
+
+
 @pytest.mark.parametrize("text", [TREE, BY_PAYOFFS, BY_OUTCOMES])
 def test_any_damage_ends_in_a_result_or_a_spec_error(write, monkeypatch, text):
     monkeypatch.setenv("GAMESPEC_DEBUG", "1")

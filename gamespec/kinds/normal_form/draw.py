@@ -63,15 +63,15 @@ def _draw_replies(
         )
         label = f"Best reply of {players[player]}"
         keys.append(Line2D([], [], ls="", marker=marker, color=colours[player], label=label))
-    used = [np.flatnonzero(np.array(mix, float)) for mix in mixes]
+    chances = [np.array(mix, float) for mix in mixes]
+    used = [np.flatnonzero(each) for each in chances]
     if all(len(each) == 1 for each in used):
         table.plot(used[1], used[0], "ko", mfc="none", ms=side + 8, clip_on=False)
         keys.append(Line2D([], [], ls="", marker="o", color="k", mfc="none", label="Equilibrium"))
     picture.figure.legend(handles=keys, loc="outside lower center", ncols=3, frameon=False)
 
-    thickness = {"linewidth": side * 0.8}
-    right.hlines(used[0], 0, [float(mixes[0][i]) for i in used[0]], colours[0], **thickness)
-    above.vlines(used[1], 0, [float(mixes[1][i]) for i in used[1]], colours[1], **thickness)
+    right.hlines(used[0], 0, chances[0][used[0]], colours[0], linewidth=side * 0.8)
+    above.vlines(used[1], 0, chances[1][used[1]], colours[1], linewidth=side * 0.8)
     right.set(xlabel="Probability", xlim=(0, None))
     above.set(ylabel="Probability", ylim=(0, None))
     right.tick_params(labelleft=False, left=False)
