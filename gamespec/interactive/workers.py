@@ -8,6 +8,7 @@ from __future__ import annotations
 import asyncio
 import importlib
 import threading
+import time
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -21,33 +22,30 @@ from gamespec.output.result import Result
 from gamespec.plugin.registry import installed
 from gamespec.runs.spawning import Context, end_with_parent
 
-# One may be drawing and one may be on a stale solve, while the third takes the newest.
-_WORKERS = 3
-# A new worker costs about this much, so stale work that ends sooner is left to end.
-_GRACE_SECONDS = 1.0
+_FEWEST_WORKERS, _MOST_WORKERS = 2, 5
 # While a slider is dragged, the next move comes within this time, and no picture is begun.
 _REST_SECONDS = 0.04
-_SLOW_IMPORTS = ("numpy", "matplotlib", "gamespec.output.figure")
+_SLOW_IMPORTS = ("jsonschema", "gamespec.output.figure")
 _DRAW, _DONE, _DIED = "draw", "done", "died"
 _DEATH = "The process at work on this game stopped without a word, perhaps for lack of memory."
 
 
 class Workers:
-    """Make it in a running event loop, and close it after."""
+    """One is kept spare for the next move. Make it in a running event loop, and close it after."""
 
     def __init__(self) -> None:
-        self._living = {_Worker() for _ in range(_WORKERS)}
-        self._idle = list(self._living)
-        self._free = asyncio.Semaphore(_WORKERS)
+        self._living: set[_Worker] = set()
+        self._taken: set[_Worker] = set()
+        self._idle: list[_Worker] = []  # The last is used first: it has solved the most.
+        self._free = asyncio.Semaphore(0)
         self._easel = asyncio.Lock()
         self._chores: set[asyncio.Task[None]] = set()
+        self._start_seconds = 0.0
+        self._keep_a_spare()
 
     async def run(self, job: Job) -> AsyncIterator[Update]:
         """The job's updates as they come. To stop listening is to call it off."""
-        await self._free.acquire()
-        worker, drawing = self._idle.pop(), False
-        if worker.dead:
-            worker = self._replace(worker)
+        worker, drawing = await self._take(), False
         try:
             async for update in worker.ask(job):
                 yield update
@@ -70,25 +68,41 @@ class Workers:
         for worker in self._living:
             worker.stop()
 
+    async def _take(self) -> _Worker:
+        await self._free.acquire()
+        self._taken.add(worker := self._idle.pop())
+        self._keep_a_spare()
+        return worker
+
     async def _take_back(self, worker: _Worker, drawing: bool) -> None:
+        """Stale work gets as long as a new worker would take to start, on this machine, now.
+
+        With a fixed time, a busy machine would do nothing but start workers and stop them.
+        """
         with suppress(TimeoutError):
-            async with asyncio.timeout(_GRACE_SECONDS):
-                async for _ in worker.replies():
-                    pass
+            await asyncio.wait_for(worker.finish(), self._start_seconds)
+        self._taken.remove(worker)
         if worker.busy or worker.dead:
-            # The last in the list is used first, and a new one has yet to warm up.
-            self._idle.insert(0, self._replace(worker))
+            worker.stop()
+            self._living.remove(worker)
+            self._keep_a_spare()
         else:
             self._idle.append(worker)
-        self._free.release()
+            self._free.release()
         if drawing:
             self._easel.release()
 
-    def _replace(self, worker: _Worker) -> _Worker:
-        worker.stop()
-        self._living.remove(worker)
-        self._living.add(successor := _Worker())
-        return successor
+    def _keep_a_spare(self) -> None:
+        while len(self._living) < min(max(len(self._taken) + 1, _FEWEST_WORKERS), _MOST_WORKERS):
+            self._living.add(worker := _Worker())
+            self._later(self._admit(worker))
+
+    async def _admit(self, worker: _Worker) -> None:
+        start = time.monotonic()
+        await worker.finish()
+        self._start_seconds = time.monotonic() - start
+        self._idle.insert(0, worker)
+        self._free.release()
 
     def _later(self, chore: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(chore)
@@ -104,17 +118,22 @@ class _Worker:
         self._process.start()
         far_end.close()
         self._replies: asyncio.Queue[Any] = asyncio.Queue()
-        self.busy = self.dead = False
+        self.busy, self.dead = True, False
         loop = asyncio.get_running_loop()
         threading.Thread(target=self._listen, args=(loop,), daemon=True).start()
 
     def ask(self, order: Job | str) -> AsyncIterator[Update]:
-        self.busy = True
+        self.busy = not self.dead
         with suppress(OSError):  # Its death is among the replies.
             self._pipe.send(order)
-        return self.replies()
+        return self._rest()
 
-    async def replies(self) -> AsyncIterator[Update]:
+    async def finish(self) -> None:
+        """Waits until it has started, or is done with its order."""
+        async for _ in self._rest():
+            pass
+
+    async def _rest(self) -> AsyncIterator[Update]:
         while self.busy:
             reply = await self._replies.get()
             if reply in (_DONE, _DIED):
@@ -139,13 +158,12 @@ def _work(pipe: Connection) -> None:
     end_with_parent()
     installed()
     for module in _SLOW_IMPORTS:
-        if not pipe.poll():
-            importlib.import_module(module)
+        importlib.import_module(module)
     result = Result(spec=None)
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
+            pipe.send(_DONE)
             if isinstance(order := pipe.recv(), Job):
                 result = updates.solve(order, pipe.send)
             else:
                 pipe.send({"picture": markup.picture_html(result)})
-            pipe.send(_DONE)

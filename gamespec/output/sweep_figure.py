@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from gamespec.language.errors import SpecError
 from gamespec.language.wording import printable
@@ -147,6 +148,8 @@ def _label(axis: Axis, name: str, points: Floats) -> None:
     spaced = np.all(np.diff(points) * (_MOST_OWN_TICKS - 0.5) >= points[-1] - points[0])
     if spaced and len(set(labels)) == len(labels) and len("".join(labels)) < 50:
         axis.set_ticks(points, labels)
+    elif np.all(points % 1 == 0):
+        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
 
 
 def _values(records: Sequence[Record], name: str) -> Floats:

@@ -120,7 +120,7 @@ def test_a_slow_solve_holds_nothing_up_and_is_stopped_when_no_longer_wanted(expl
 
 def test_more_slow_solves_than_workers_leave_room_for_the_newest(explorer):
     write_game(explorer)
-    for _ in range(5):
+    for _ in range(6):
         with closing(start_solve(explorer, w=600)) as response:
             assert "game" in json.loads(response.readline())
     assert "Ann earns 2." in solve(explorer, x=2)["answer"]
