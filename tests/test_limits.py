@@ -33,10 +33,15 @@ def doubling(first, step):
             "10,000,000",
         ),
         (TREE + "root: [" + "1," * 4_000_001 + "]", "4,000,000 items"),
+        (
+            "kind: normal-form\nplayers: [A, B]\nstrategies: {A: 1..2000, B: 1..2000}\n"
+            "payoffs: [A * B * 10^9000, 0]",
+            "500,000,000 digits",
+        ),
         ("kind: simultaneous-timing\nplayers: 2\ntimes: 1..10^12\npayoffs: time", "1,000,000"),
         ("kind: simultaneous-timing\nplayers: 10^12\ntimes: 1..2\npayoffs: time", "10,000 players"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_past_a_limit(errors, text, words):
     assert words in errors(text)[0].message

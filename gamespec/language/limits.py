@@ -11,6 +11,8 @@ FORMULA_DEPTH = 200
 DEFINITION_DEPTH = 100
 EXPANDED_OPERATIONS = 300_000
 DIGITS = 10_000
+# Of all the exact values of one operation, over a table or the states of a game.
+DIGITS_IN_ALL = 500_000_000
 RANGE_LENGTH = 1_000_000
 TABLE_CELLS = 10_000_000
 PLAYERS = 10_000

@@ -123,7 +123,7 @@ class _Reader:
             elif value == "" and i and slips.split_at_decimal_comma(items[i - 1], key):
                 message = f"Write decimals with a point, not a comma: {items[i - 1]}.{key}."
                 self._mistakes.add(items[i - 1].problem(message))
-            elif key == "<<" and type(value) is not Text:
+            elif key == "<<" and type(value) is not Text and not _is_quoted(key):
                 merges = value if isinstance(value, Seq) else [value]
             else:
                 mapping[key] = value

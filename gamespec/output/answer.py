@@ -34,7 +34,8 @@ def count_sentence(result: Result) -> str | None:
         total = counted(result.count, "equilibrium", "equilibria")
     elif result.count_log10 is not None:
         exponent, rest = divmod(result.count_log10, 1)
-        total = f"About {10**rest:.2f} x 10^{exponent:.0f} equilibria"
+        size = f"{10**rest:.2f} x 10^{exponent:.0f}" if exponent < 1e9 else f"10^({exponent:.3g})"
+        total = f"About {size} equilibria"
     else:
         return f"{counted(shown, 'equilibrium', 'equilibria')} found; there may be more."
     return f"{total}." if result.count == shown else f"{total}, of which {shown:,} shown."

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gamespec.language import limits
 from gamespec.language.formula import floats
 from gamespec.language.formula.number_array import SAFE, NumberArray, in_one_form
 from gamespec.language.formula.operations import COMPARISONS, apply
@@ -27,7 +29,10 @@ class Partial(NamedTuple):
 def evaluate(
     steps: Sequence[Step], constants: Mapping[int, NumberArray], values: Mapping[str, NumberArray]
 ) -> Partial:
-    """The last step's values. A failure in a branch that is not taken is dropped there."""
+    """The last step's values. A failure in a branch that is not taken is dropped there.
+
+    Raises Undefined where the numbers would fill the memory.
+    """
     last_use = {arg: i for i, step in enumerate(steps) for arg in step.args}
     results: dict[int, Partial] = {}
     for i, step in enumerate(steps):
@@ -185,12 +190,17 @@ def _one_by_one(op: str, arrays: list[NumberArray]) -> Partial:
     ]
     results: list[Number] = []
     failed = np.zeros(len(first), bool)
+    room = limits.DIGITS_IN_ALL * math.log2(10)
     for i, arguments in enumerate(zip(*columns, strict=True)):
         try:
             results.append(apply(op, *arguments))
         except Undefined:
             results.append(0)
             failed[i] = True
+        if not isinstance(last := results[-1], float):
+            room -= last.numerator.bit_length() + last.denominator.bit_length()
+            if room < 0:
+                raise Undefined(f"its values pass the limit of {limits.DIGITS_IN_ALL:,} digits")
     packed = NumberArray.of(results)
     values = packed.values[which].reshape(shape)
     return Partial(packed.with_values(values), failed[which].reshape(shape))

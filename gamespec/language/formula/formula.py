@@ -78,7 +78,10 @@ class Formula:
 
         Raises SpecError for the first point with no value; `where` describes it by flat position.
         """
-        numbers, failed = exact.evaluate(self.steps, self._constants, values)
+        try:
+            numbers, failed = exact.evaluate(self.steps, self._constants, values)
+        except Undefined as reason:
+            raise self._error(_Failure(len(self.steps) - 1, str(reason)), "") from None
         shape = np.broadcast_shapes(*{array.values.shape for array in values.values()})
         if failed is not None and (failed := np.broadcast_to(failed, shape)).any():
             first = int(failed.argmax())
