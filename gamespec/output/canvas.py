@@ -38,7 +38,7 @@ _PRINT_DPI = 200
 _MOST_PIXELS = 40e6
 _TITLE_POINTS, _NOTE_POINTS = 12, 9
 _LEADING = 1.3 / 72  # The inches that a line takes, for each point of its size.
-_TITLE_MARGIN = 0.08
+_MARGIN = 0.08
 
 
 class Canvas(Figure):
@@ -94,9 +94,11 @@ def _attempt(
         canvas.fonts = fonts
         FigureCanvasAgg(canvas)
         draw(canvas)
+        characters = make_plain(canvas)
+        _fit_legends(canvas)
         if title:
             _add_title(canvas, title, note)
-        return canvas, make_plain(canvas)
+        return canvas, characters | set(printable(title))
 
 
 @contextmanager
@@ -119,17 +121,24 @@ def _style(fonts: Sequence[str], keep: str | tuple[()] = ()) -> Iterator[None]:
         log.setLevel(level)
 
 
+def _fit_legends(figure: Figure) -> None:
+    """The layout makes room below for a legend of long names, but lets it run off the sides."""
+    for legend in figure.legends:
+        inches = legend.get_window_extent().width / figure.dpi + 2 * _MARGIN
+        figure.set_figwidth(max(figure.get_figwidth(), inches))
+
+
 def _add_title(figure: Figure, title: str, note: str) -> None:
     heading = figure.suptitle("", y=1, fontsize=_TITLE_POINTS, fontweight="bold", in_layout=False)
     lines = [heading, figure.text(0.5, 1, "", fontsize=_NOTE_POINTS, color="#444444")]
-    tops = [_TITLE_MARGIN]
+    tops = [_MARGIN]
     for text, words, points in zip(
         lines, (title, note), (_TITLE_POINTS, _NOTE_POINTS), strict=True
     ):
         rows = _wrapped(printable(words), int(figure.get_figwidth() * 72 / points / 0.72))
         text.set(text="\n".join(rows), ha="center", va="top")
         tops.append(tops[-1] + len(rows) * points * _LEADING)
-    _make_room(figure, tops.pop())
+    _make_room(figure, tops.pop() + _MARGIN)
     for text, top in zip(lines, tops, strict=True):
         text.set_y(1 - top / figure.get_figheight())
 

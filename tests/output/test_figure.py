@@ -58,6 +58,15 @@ def test_a_long_title_stays_inside_and_clear_of_the_drawing():
     assert all(figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes)
 
 
+def test_a_figure_grows_to_hold_a_wide_legend():
+    def draw(figure):
+        figure.legend(figure.subplots().plot([0, 1]), ["long " * 40], loc="outside lower center")
+
+    figure = drawn(draw, "Title")
+    figure.draw_without_rendering()
+    assert figure.bbox.containsx(figure.legends[0].get_window_extent().x0)
+
+
 def test_axes_placed_by_hand_keep_their_size_under_a_title():
     def draw(figure):
         figure.set_size_inches(4, 3)
