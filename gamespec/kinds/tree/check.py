@@ -32,7 +32,7 @@ def check(game: TreeGame, policy: Any, request: Request) -> Equilibrium:
     profile = profile_of(game, policy)
     request.progress("checking every subgame")
     verdict = judge(profile, request.tolerance)
-    strategy = TreeStrategy(profile, verdict, request.full)
+    strategy = TreeStrategy(profile, verdict, request.full, request.all)
     details: dict[str, Any] = {"path": list(map(profile.label, profile.path))}
     details |= _decisions(profile, verdict, request)
     details |= _outcomes(profile, verdict, request)
@@ -58,7 +58,8 @@ def _decisions(profile: Profile, verdict: Verdict, request: Request) -> dict[str
     summarised = most is not None and len(stops) > most
     rows: list[dict[str, Any]] = []
     for stop in stops[:_SAMPLE] if summarised else stops:
-        request.progress(f"writing out decision {len(rows):,} of {count:,}")
+        if len(rows) % _MOST_ROWS == 0:
+            request.progress(f"writing out decision {len(rows):,} of {count:,}")
         rows.append(decision_row(profile, verdict, stop, request.full))
     return {
         "decisions": rows,

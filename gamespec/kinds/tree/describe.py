@@ -44,6 +44,7 @@ def describe(game: TreeGame, equilibrium: Equilibrium) -> list[str | Table]:
         _path(details, by_chance, full),
         *(() if by_chance else _sums(equilibrium.policy._profile, full)),
         *_strategy(details, full),
+        *_ties(details["ties"], equilibrium.policy._one_of_all),
         *(_outcomes(game, details, full) if by_chance else ()),
     ]
 
@@ -95,11 +96,12 @@ def _strategy(details: dict[str, Any], full: bool) -> Iterator[str | Table]:
             f"These are the first {len(rows)} of {details['decision_count']:,} decisions. "
             "--full gives them all."
         )
-    if details["ties"]:
-        yield (
-            f"A tie was broken at {counted(details['ties'], 'decision')}, where the player is "
-            "indifferent between moves, so there are other equilibria."
-        )
+
+
+def _ties(count: int, one_of_all: bool) -> Iterator[str]:
+    if count:
+        more = "" if one_of_all else " There are other equilibria, which --all counts."
+        yield f"A tie was broken at {counted(count, 'decision')}: the mover is indifferent.{more}"
 
 
 def _note(row: dict[str, Any]) -> str:

@@ -26,6 +26,7 @@ class TreeStrategy:
     _profile: Profile
     _verdict: Verdict
     _full: bool
+    _one_of_all: bool
 
     def move(
         self, history: Sequence[str] = (), *, state: State | None = None, node: str | None = None

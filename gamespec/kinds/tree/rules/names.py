@@ -17,7 +17,7 @@ from gamespec.kinds.tree.rules.branching import Branches
 from gamespec.kinds.tree.rules.reading import For, Rule
 from gamespec.kinds.tree.rules.rows import number_at
 from gamespec.kinds.tree.rules.states import Layout, StateIndex, narrowest
-from gamespec.language.formula.number_array import NumberArray
+from gamespec.language.formula.number_array import SAFE, NumberArray
 from gamespec.language.numbers import Number, exact_text, show
 
 
@@ -47,16 +47,16 @@ class Labels:
     def label(self, move: int) -> str:
         group = bisect_right(self._starts, move) - 1
         rule, columns = self._groups[group]
-        words = [
-            (loop.name, _value_text(loop, number_at(numbers, move - self._starts[group])))
-            for loop, numbers in zip(rule.loops, columns, strict=True)
-        ]
-        if rule.name is None:
-            return " ".join(f"{name} {value}" for name, value in words)
-        return " ".join([rule.name, *(value for _, value in words)])
+        words = [] if rule.name is None else [rule.name]
+        for loop, numbers in zip(rule.loops, columns, strict=True):
+            text = _value_text(loop, number_at(numbers, move - self._starts[group]))
+            words.append(f"{loop.name} {text}" if rule.name is None else text)
+        return " ".join(words)
 
 
 def _value_text(loop: For, value: Number) -> str:
+    if isinstance(value, int) and abs(value) < SAFE:
+        return str(value)
     if isinstance(value, float):
         return show(value, 12)
     if loop.decimal and isinstance(value, Fraction):
