@@ -35,8 +35,6 @@ def build(draft: Draft) -> NormalFormGame:
                 tables.append(_one_table(draft, strategies, entry))
     draft.mistakes.stop_if_any()
     payoffs = tuple(table.reshaped(shape) for table in tables)
-    for table in payoffs:
-        table.values.flags.writeable = False
     return NormalFormGame(draft.players, tuple(each.names for each in strategies), payoffs)
 
 

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from gamespec.kinds.normal_form.model import NormalFormGame, Profile, shortfalls
 from gamespec.kinds.tolerance import allowed_regret
-from gamespec.language.formula.number_array import NumberArray
 from gamespec.language.numbers import Number, exact_text, is_exact, show, to_float
 from gamespec.language.wording import listed
 from gamespec.plugin.interface import Equilibrium, Request
 
 _SUM_WITHIN = 1e-9
+_NEAR_UNDERFLOW = 1e-200
 
 
 class _Verdict(NamedTuple):
@@ -42,7 +42,7 @@ def check(game: NormalFormGame, profile: Any, request: Request) -> Equilibrium:
         chances = [_normalised(mix) for mix in chances]
     mixes = [_in_use(mix, exact) for mix in chances]
     judge = _judge_exactly if exact else _judge_in_floats
-    verdicts = [judge(table, i, mixes, request.tolerance) for i, table in enumerate(game.payoffs)]
+    verdicts = [judge(game, player, mixes, request.tolerance) for player in range(len(mixes))]
     strategy = {
         player: dict(zip(names, mix, strict=True))
         for player, names, mix in zip(game.players, game.strategies, chances, strict=True)
@@ -107,13 +107,12 @@ def _in_use(mix: list[Any], exact: bool) -> _Mix:
     return _Mix(support, np.array(weights, object), total)
 
 
-def _reachable(table: NumberArray, player: int, mixes: list[_Mix]) -> NumberArray:
+def _reachable(values: NDArray[Any], player: int, mixes: list[_Mix]) -> NDArray[Any]:
     """The payoffs that the player can bring about alone, with its own axis first."""
-    values = table.values
     for axis, mix in enumerate(mixes):
         if axis != player and len(mix.support) < values.shape[axis]:
             values = values.take(mix.support, axis)
-    return table.with_values(np.moveaxis(values, player, 0))
+    return np.moveaxis(values, player, 0)
 
 
 def _averaged(values: NDArray[Any], player: int, mixes: list[_Mix]) -> NDArray[Any]:
@@ -125,10 +124,10 @@ def _averaged(values: NDArray[Any], player: int, mixes: list[_Mix]) -> NDArray[A
 
 
 def _judge_exactly(
-    table: NumberArray, player: int, mixes: list[_Mix], tolerance: Number | None
+    game: NormalFormGame, player: int, mixes: list[_Mix], tolerance: Number | None
 ) -> _Verdict:
-    own = mixes[player]
-    values = _averaged(_reachable(table, player, mixes).values.astype(object), player, mixes)
+    own, table = mixes[player], game.payoffs[player]
+    values = _averaged(_reachable(table.values, player, mixes).astype(object), player, mixes)
     best = int(values.argmax())
     earned = values[own.support] @ own.weights
     unit = math.prod(mix.total for mix in mixes) * table.denominator
@@ -141,30 +140,34 @@ def _simplest(number: Fraction) -> Number:
 
 
 def _judge_in_floats(
-    table: NumberArray, player: int, mixes: list[_Mix], tolerance: Number | None
+    game: NormalFormGame, player: int, mixes: list[_Mix], tolerance: Number | None
 ) -> _Verdict:
-    own = mixes[player]
-    reachable = _reachable(table, player, mixes)
-    gaps, scale = shortfalls(reachable, 0)
+    own, table = mixes[player], game.payoffs[player]
+    reachable = table.with_values(_reachable(table.values, player, mixes))
+    gaps, scale = _reachable(game.scaled[player], player, mixes), game.scales[player]
+    if gaps.min() > -_NEAR_UNDERFLOW or scale > 1 / _NEAR_UNDERFLOW:
+        gaps, scale = shortfalls(reachable, 0)
     values = _averaged(gaps, player, mixes)
     scaled_gain = float((values.max() - values[own.support]) @ own.weights)
     gain = Fraction(scaled_gain) * scale
     if tolerance is None:
         spread = -_averaged(gaps.min(axis=0), player, mixes)
         # Exact payoffs are rounded only after their differences have been taken.
-        rounded = 1 if table.exact else Fraction(np.abs(reachable.values).max()) / scale
-        content = bool(scaled_gain <= allowed_regret(None, spread, to_float(max(rounded, 1))))
+        rounded = 0 if table.exact else Fraction(np.abs(reachable.values).max()) / scale
+        magnitude = max(to_float(rounded), -gaps.min())
+        content = bool(scaled_gain <= allowed_regret(None, spread, magnitude))
     else:
         content = gain <= tolerance
-    payoff = _payoff_in_floats(reachable.with_values(reachable.values[own.support]), player, mixes)
+    payoff = _payoff_in_floats(game, player, mixes)
     return _Verdict(payoff, to_float(gain), int(values.argmax()), content)
 
 
-def _payoff_in_floats(played: NumberArray, player: int, mixes: list[_Mix]) -> float:
-    # Dividing by the peak first keeps payoffs past the range of floats from giving NaN.
-    peak = np.abs(played.values).max(keepdims=True).item() or 1
-    shares = _averaged(np.asarray(played.values / peak, np.float64), player, mixes)
-    return to_float(Fraction(shares @ mixes[player].weights) * Fraction(peak) / played.denominator)
+def _payoff_in_floats(game: NormalFormGame, player: int, mixes: list[_Mix]) -> float:
+    """NaN where payoffs past the range of floats cancel."""
+    own = mixes[player]
+    played = _reachable(game._floats[player], player, mixes)[own.support]
+    with np.errstate(all="ignore"):
+        return float(_averaged(played, player, mixes) @ own.weights)
 
 
 def _sentence(game: NormalFormGame, verdicts: list[_Verdict], exact: bool) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,6 +15,8 @@ from numpy.typing import NDArray
 from gamespec.language.formula.number_array import NumberArray
 from gamespec.language.numbers import Number
 
+_MOST_DENOMINATOR_BITS = 256
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NormalFormGame:
@@ -23,6 +26,13 @@ class NormalFormGame:
     strategies: tuple[tuple[str, ...], ...]
     payoffs: tuple[NumberArray, ...]
     """Each player's table, all finite. Its `values` are the payoffs times a positive constant."""
+
+    def __post_init__(self) -> None:
+        for table in self.payoffs:
+            table.values.flags.writeable = False
+        # Long numbers are slow to round, so that is done as the game is loaded and not in a solve.
+        if any(table.values.dtype == object for table in self.payoffs):
+            _ = self._floats, self._shortfalls
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -49,7 +59,11 @@ class NormalFormGame:
     @cached_property
     def ranks(self) -> tuple[NDArray[Any], ...]:
         """Tables of machine numbers that compare exactly as the payoffs do."""
-        return tuple(map(_ranks, self.payoffs))
+        return tuple(map(_ranks, self.payoffs, self._floats))
+
+    @cached_property
+    def _floats(self) -> tuple[NDArray[np.float64], ...]:
+        return tuple(table.floats() for table in self.payoffs)
 
     @cached_property
     def _shortfalls(self) -> list[tuple[NDArray[np.float64], Fraction]]:
@@ -65,20 +79,34 @@ class Profile:
 
 def shortfalls(table: NumberArray, axis: int) -> tuple[NDArray[np.float64], Fraction]:
     """How far each payoff lies below the best along the axis, in units of the largest such gap."""
-    # Halving keeps the difference of two floats within range.
-    values, factor = (table.values, 1) if table.exact else (table.values / 2, 2)
+    values, unit = _for_subtraction(table)
     gaps = values - values.max(axis=axis, keepdims=True)
     widest = -gaps.min(keepdims=True).item() or 1
     scaled = np.asarray(gaps / widest, np.float64)
     scaled.flags.writeable = False
-    return scaled, Fraction(widest) * factor / table.denominator
+    return scaled, Fraction(widest) * unit
 
 
-def _ranks(table: NumberArray) -> NDArray[Any]:
+def _for_subtraction(table: NumberArray) -> tuple[NDArray[Any], Fraction]:
+    """Multiples of a unit, whose differences are quick to take and cannot overflow."""
+    if not table.exact:
+        return table.values / 2, Fraction(2)
+    if table.in_machine_integers:
+        return table.values, Fraction(1, table.denominator)
+    ratios = [number.as_integer_ratio() for number in table.values.flat]
+    common = 1
+    for bottom in {bottom for _, bottom in ratios}:
+        if (common := math.lcm(common, bottom)).bit_length() > _MOST_DENOMINATOR_BITS:
+            return table.values, Fraction(1)
+    whole = np.array([top * (common // bottom) for top, bottom in ratios], object)
+    return whole.reshape(table.values.shape), Fraction(1, common)
+
+
+def _ranks(table: NumberArray, floats: NDArray[np.float64]) -> NDArray[Any]:
     if table.values.dtype != object:
         return table.values
     values = table.values.ravel()
-    _, first, ranks = np.unique(table.floats().ravel(), return_index=True, return_inverse=True)
+    _, first, ranks = np.unique(floats.ravel(), return_index=True, return_inverse=True)
     if (values != values[first][ranks]).any():  # Rounding has merged some.
         rank = {value: i for i, value in enumerate(sorted(set(values)))}
         ranks = np.array([rank[value] for value in values])

@@ -84,8 +84,9 @@ def test_one_players_large_stakes_do_not_excuse_another():
     assert not judged(game, [1.0, 0.0], [1.0, 0.0]).solved
 
 
-def test_stakes_that_cannot_arise_do_not_widen_the_tolerance():
-    game = game_with("A * (1 + B * 10^18)", "0")
+@pytest.mark.parametrize("stakes", ["10^18", "10^400"])
+def test_stakes_that_cannot_arise_do_not_widen_the_tolerance(stakes):
+    game = game_with(f"A * (1 + B * {stakes})", "0")
     assert not judged(game, [1.0, 0.0], [1.0, 0.0]).solved
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import gamespec
+from gamespec.resources import GALLERY
 from gamespec_nash import lemke_howson, polytope, rounding, simplex, solver, tracing
 
 
@@ -219,3 +220,12 @@ def test_too_many_denominators_are_refused(solve_tables, monkeypatch):
     first = np.array([[Fraction(1, 2**70 + 1), 0], [0, Fraction(1, 2**70 + 3)]])
     with pytest.raises(gamespec.SpecError, match="common denominators"):
         solve_tables(first, 1 - np.eye(2, dtype=int))
+
+
+@pytest.mark.parametrize(
+    ("name", "mix"),
+    [("shapleys-game", [Fraction(1, 3)] * 3), ("travellers-dilemma", [1] + [0] * 98)],
+)
+def test_classic_games_have_just_one_equilibrium(name, mix):
+    result = gamespec.solve(GALLERY / f"{name}.yaml", all=True)
+    assert result.count == 1 and listed(result) == [(tuple(mix), tuple(mix))]
