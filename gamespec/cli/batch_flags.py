@@ -51,7 +51,11 @@ def with_workers(command: Command) -> Command:
             workers = Workers(jobs=jobs, timeout=timeout, scheduler=scheduler)
         except SpecError as error:
             raise click.UsageError(str(error)) from None
-        return command(workers=workers, **given)
+        try:
+            return command(workers=workers, **given)
+        finally:
+            if spawning := sys.modules.get("gamespec.runs.spawning"):
+                spawning.dismiss_helper()
 
     return gathered
 

@@ -54,6 +54,16 @@ class Context(SpawnContext):
                 resource_tracker.ensure_running()
 
 
+def dismiss_helper() -> None:
+    """Python's helper process would otherwise outlive a command by a moment."""
+    stop = getattr(resource_tracker._resource_tracker, "_stop", None)
+    if stop is not None and not multiprocessing.active_children():
+        # It waits for all who share its pipe, and a solver may have left a stray program behind.
+        stopping = threading.Thread(target=stop, daemon=True)
+        stopping.start()
+        stopping.join(1)
+
+
 def end_with_parent() -> None:
     """Called in a worker: it and its own children end when the parent does, even by kill -9."""
     parent = multiprocessing.parent_process()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import io
 import os
@@ -11,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent import futures
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from pebble import ProcessExpired, ProcessPool
@@ -31,7 +32,11 @@ class Lost(Exception):
 
 
 class Died(Lost):
-    pass
+    """The process ended."""
+
+
+class _DiedIdle(Died):
+    """It ended before it took the task, which is then not to blame."""
 
 
 class Worker:
@@ -41,7 +46,7 @@ class Worker:
     """
 
     def __init__(self, stop: threading.Event) -> None:
-        self.stop = stop
+        self._stop = stop
         self._pool: ProcessPool | None = None
 
     def prepare(self, plugins: tuple[PluginFile, ...], timeout: float | None) -> None:
@@ -49,13 +54,18 @@ class Worker:
         if self._pool is None or not self._pool.active:
             self.close()
             self._pool = ProcessPool(1, 0, _initialize, (plugins, timeout), Context())
-            self._call(os.getpid, (), None)
+            self._call(os.getpid, None)
 
     def run(self, task: Task, job: Job[Flat], registered: bytes, timeout: float | None) -> Flat:
         """Raises Lost."""
-        self.prepare(task.settings.plugins, timeout)
-        flat: Flat = self._call(_perform, (task, job, registered), timeout)
-        return flat
+
+        def attempt() -> Flat:
+            self.prepare(task.settings.plugins, timeout)
+            return self._call(partial(_perform, task, job, registered), timeout)
+
+        with contextlib.suppress(_DiedIdle):
+            return attempt()
+        return attempt()
 
     def close(self) -> None:
         pool, self._pool = self._pool, None
@@ -63,27 +73,37 @@ class Worker:
             pool.stop()  # type: ignore[no-untyped-call]
             pool.join()
 
-    def _call(self, function: Callable[..., Flat], arguments: Any, timeout: float | None) -> Flat:
+    def _call(self, function: Callable[[], Flat], timeout: float | None) -> Flat:
+        future = self._finished(function, timeout)
+        if future is None or isinstance(future.exception(), futures.BrokenExecutor):
+            self.close()
+            raise _DiedIdle("The worker process died before it could answer.")
+        if (error := future.exception()) is None:
+            return future.result()
+        if isinstance(error, TimeoutError):
+            raise Lost(f"No answer within the time limit of {timeout:g} s.")
+        if isinstance(error, ProcessExpired):
+            self.close()
+            raise Died(f"The worker process died while solving this ({_cause(error.exitcode)}).")
+        if os.environ.get("GAMESPEC_DEBUG"):
+            raise error
+        raise Lost(f"The worker failed: {type(error).__name__}: {error}"[:500])
+
+    def _finished(
+        self, function: Callable[[], Flat], timeout: float | None
+    ) -> futures.Future[Flat] | None:
+        """None if the pool broke down first."""
         assert self._pool is not None
         try:
-            future = self._pool.schedule(function, arguments, timeout=timeout)
-            while not futures.wait([future], _POLL_SECONDS).done:
-                if self.stop.is_set():
-                    raise Lost("The run was stopped.")
-                if not self._pool.active and not future.done():
-                    raise futures.BrokenExecutor
-            return future.result()
-        except Lost:
-            raise
-        except TimeoutError:
-            raise Lost(f"No answer within the time limit of {timeout:g} s.") from None
-        except (ProcessExpired, futures.BrokenExecutor) as error:
-            self.close()
-            raise Died(_obituary(getattr(error, "exitcode", None))) from None
-        except BaseException as error:
-            if os.environ.get("GAMESPEC_DEBUG"):
-                raise
-            raise Lost(f"The worker failed: {type(error).__name__}: {error}"[:500]) from error
+            future = self._pool.schedule(function, timeout=timeout)
+        except RuntimeError:
+            return None
+        while not futures.wait([future], _POLL_SECONDS).done:
+            if self._stop.is_set():
+                raise Lost("The run was stopped.")
+            if not self._pool.active and not future.done():
+                return None
+        return future
 
 
 def registered_in_python() -> bytes:
@@ -104,15 +124,10 @@ def registered_in_python() -> bytes:
     return pickle.dumps(packed)
 
 
-def _obituary(exit_code: int | None) -> str:
-    how = ""
+def _cause(exit_code: int) -> str:
     if exit_code == -9:
-        how = " (it was killed, perhaps for lack of memory)"
-    elif exit_code is not None and exit_code < 0:
-        how = f" ({signal.strsignal(-exit_code)})"
-    elif exit_code is not None:
-        how = f" (exit status {exit_code})"
-    return f"The worker process died while solving this{how}."
+        return "it was killed, perhaps for lack of memory"
+    return f"exit status {exit_code}" if exit_code >= 0 else str(signal.strsignal(-exit_code))
 
 
 def _initialize(plugins: tuple[PluginFile, ...], timeout: float | None) -> None:
@@ -127,10 +142,7 @@ def _initialize(plugins: tuple[PluginFile, ...], timeout: float | None) -> None:
 
 
 def _perform(task: Task, job: Job[Flat], registered: bytes) -> Flat:
-    try:
-        return job(task.solve(_registry(task.settings.plugins, registered)))
-    except SystemExit as error:
-        raise RuntimeError(f"a plugin tried to exit with {error}") from None
+    return job(task.solve(_registry(task.settings.plugins, registered)))
 
 
 @lru_cache(maxsize=1)

@@ -1,12 +1,18 @@
+import contextlib
+import multiprocessing
 import os
 import subprocess
 import sys
+import threading
 
 import psutil
 import pytest
 
 import gamespec
+from gamespec import Result
 from gamespec.runs import pool, worker
+from gamespec.runs.settings import Settings
+from gamespec.runs.tasks import task_for
 from tests.runs.rig import (
     PATIENCE,
     Log,
@@ -74,6 +80,17 @@ def test_no_process_is_left_and_finished_results_are_kept(run, tmp_path, ending)
     assert run(*words, "--resume").exit_code == 0
     assert sorted(log.moods()) == ["Mended", "Waits"]
     assert [each["spec"][-7:] for each in records(text_of(out))] == sorted(os.listdir(folder))
+
+
+@posix_only
+def test_a_worker_that_dies_between_tasks_costs_nothing(write):
+    task = task_for(0, write(game()), Settings())
+    with contextlib.closing(worker.Worker(threading.Event())) as one:
+        one.prepare((), None)
+        (process,) = multiprocessing.active_children()
+        process.kill()
+        until(lambda: not process.is_alive())
+        assert one.run(task, Result.to_dict, b"", None)["status"] == "solved"
 
 
 def test_workers_start_only_when_the_work_pays(tmp_path, monkeypatch):
