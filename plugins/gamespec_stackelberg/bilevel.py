@@ -17,7 +17,7 @@ from gamespec_stackelberg.graph import Flags, Floats
 from gamespec_stackelberg.problem import Outcome, Problem, Step, finite, joined, taken
 from gamespec_stackelberg.region import Region, shares
 
-_SAMPLES = 500
+_SAMPLES = 400
 _SEEDS = 40
 _LINEAR_NODES, _NODES = 2500, 150
 _CUTS = 6
@@ -70,8 +70,7 @@ class Bilevel:
         self.program = self._program()
 
     def solve(self, start: Floats) -> Outcome:
-        tangible = self._everything.project(self._spread)
-        samples = joined([self.cloud.sample(start, _SAMPLES), self.cloud.play(tangible)])
+        samples = self._sample(start)
         found = [] if isinstance(self.leader, Cloud) else [self.leader.solve(start)]
         pool = joined([*found, samples])
         suggested = self._from_seeds(pool)
@@ -94,6 +93,22 @@ class Bilevel:
     def _is_exact(self) -> bool:
         return self.program.linear and self.problem.game.optimistic and self._exhausted
 
+    def _sample(self, start: Floats) -> Outcome:
+        """Across the bounds, at every scale, and again where the follower proves to have replies."""
+        own, spread = self.own, self.cloud.region.spread(start, shares(len(self.own), _SAMPLES))
+        corner = self.cloud.region.confine(start.copy())
+        shrunk = corner + (spread[:, -60:] - corner) * np.logspace(-0.5, -6, 60)
+        first = self.cloud.play(np.hstack([spread, shrunk, self._everything.project(self._spread)]))
+        answered = first.points[own][:, first.gaps == 0]
+        if not answered.size or (first.gaps == 0).mean() > 0.8:
+            return first
+        low, high = (end(answered, axis=1, keepdims=True) for end in (np.min, np.max))
+        units = self._units[own, None]
+        margin = 0.2 * units * ((high - low) / units).max()
+        again = start.repeat(_SAMPLES // 2, axis=1)
+        again[own] = low - margin + (high - low + 2 * margin) * shares(len(own), _SAMPLES // 2, 1)
+        return joined([first, self.cloud.play(again)])
+
     def _conditions(self, others: list[int]) -> list[int]:
         """The follower's limits, then its zero slopes, then every other constraint."""
         problem, graph = self.problem, self.problem.graph
@@ -108,7 +123,9 @@ class Bilevel:
             graph.multiply(graph.slope(lagrangian, v), graph.constant(self._units[v]))
             for v in self.theirs
         ]
-        return limits + slopes + [self._scaled(c) for c in (*others, *self.goal.constraints)]
+        rest = [c for c in (*others, *self.goal.constraints) if c not in problem.mirrors.values()]
+        self._equations = [c in problem.mirrors for c in rest]
+        return limits + slopes + [self._scaled(c) for c in rest]
 
     def _scaled(self, node: int) -> int:
         graph = self.problem.graph
@@ -126,7 +143,7 @@ class Bilevel:
         """The tight rows and the bounds where these limits bind, and those have no multiplier."""
         tight = np.zeros(len(self._terms) + extra, bool)
         tight[: len(active)] = active
-        tight[len(active) : len(active) + len(self.theirs)] = True
+        tight[len(active) : len(self._terms)] = [True] * len(self.theirs) + self._equations
         high = self._high.copy()
         high[self.problem.count :][idle] = 0
         return tight, self._low, high

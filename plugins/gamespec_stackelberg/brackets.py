@@ -41,7 +41,8 @@ class Brackets:
     def beaten(self) -> tuple[Flags, Flags]:
         """Which ends merely lie on the way up to the other, and so are no peaks."""
         a, b = self.a, self.b
-        level = abs(a.value - b.value) <= self.noise
+        level = (abs(a.value - b.value) <= self.noise) & (self.alike | ~self.facing)
+        level |= a.value == b.value
         a_steeper = abs(a.slope) > abs(b.slope)
         a_lower = np.where(level, ~self.facing | a_steeper, a.value < b.value)
         b_lower = np.where(level, ~self.facing | ~a_steeper, b.value < a.value)

@@ -68,6 +68,12 @@ class Calculus(Graph):
                 found.append(args[0])
         return [each for each in dict.fromkeys(found) if self.uses[each] & using]
 
+    def shapes(self, node: int, using: int, unless: int) -> list[int]:
+        """The arguments of exp and the divisors in it that use those variables, and not others."""
+        inner = self.below([node], using=using)
+        found = [self.args[each][-1] for each in inner if self.ops[each] in ("exp", "/")]
+        return [each for each in found if self.uses[each] & using and not self.uses[each] & unless]
+
     def branches(self, node: int, using: int) -> list[int] | None:
         """Smooth expressions, one of which it equals at each point; None if there are many."""
         options: dict[int, list[int]] = {}

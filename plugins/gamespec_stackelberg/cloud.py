@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gamespec_stackelberg.graph import Floats, Ints
+from gamespec_stackelberg.graph import Flags, Floats, Ints
 from gamespec_stackelberg.newton import Newton
 from gamespec_stackelberg.pieces import UNKNOWN
 from gamespec_stackelberg.problem import (
@@ -38,10 +38,13 @@ class Cloud:
     def solve(self, points: Floats) -> Outcome:
         count = points.shape[1]
         if count > _MOST_HISTORIES:
-            return in_parts(self, points, _MOST_HISTORIES)
-        few = count <= FEW
-        samples = self.sample(points, (2000 if self.later.depth < 2 else 500) if few else 100)
-        return self.refine(samples, count, 4 if few else 2, 70 if self.later.depth < 2 else 30)
+            return in_parts(self.solve, points, _MOST_HISTORIES)
+        few, depth = count <= FEW, self.later.depth
+        size = (
+            (2000 if depth < 2 else 500 if depth < 4 else 60) if few else 100 if depth < 2 else 24
+        )
+        clouds = 4 if few and depth < 4 else 2
+        return self.refine(self.sample(points, size), count, clouds, 70 if depth < 2 else 30)
 
     def sample(self, points: Floats, size: int) -> Outcome:
         return self.play(self.region.spread(points, shares(len(self.region.variables), size)))
@@ -60,9 +63,9 @@ class Cloud:
         """`samples` holds equally many for each of `count` histories, in order."""
         variables, random = self.region.variables, np.random.default_rng(0)
         centres = taken(samples, self._apart(samples, count, clouds))
-        total, size = count * clouds, 6 * len(variables) + 8
+        size = 6 * len(variables) + 8
         units = self.region.units(centres.points)
-        radius, drift = np.full(total, 0.15), np.zeros_like(units)
+        radius, drift = np.where(self._sharpen(centres), 0, 0.15), np.zeros_like(units)
         for _ in range(rounds):
             if not (live := np.flatnonzero(radius > 1e-11)).size:
                 break
@@ -86,7 +89,9 @@ class Cloud:
             radius[live] = np.clip(1.5 * stride, 0.3 * radius[live], 2 * radius[live])
             drift[:, live] = step + 0.5 * drift[:, live]
             put(centres, live, taken(pool, best))
-        return self._finish(centres, count, clouds)
+        self._sharpen(centres)
+        best, gaps = self.problem.best(self.goal, np.arange(count).repeat(clouds), centres, 1e-13)
+        return taken(centres, best)._replace(gaps=gaps)
 
     def _apart(self, samples: Outcome, count: int, clouds: int) -> Ints:
         """For each history, the best samples that are not next to a better one."""
@@ -100,14 +105,13 @@ class Cloud:
             ranks = ranks + near * ranks.shape[1]
         return (np.array(picks) + np.arange(count) * ranks.shape[1]).T.ravel()
 
-    def _finish(self, centres: Outcome, count: int, clouds: int) -> Outcome:
-        """Newton's method supplies the last digits of a smooth peak, and with them its piece."""
+    def _sharpen(self, centres: Outcome) -> Flags:
+        """Newton's method reaches a smooth peak at once, and gives its piece. Says where it did."""
         sharp = self._newton.stationary(centres.points)
         before, sizes, _ = self.problem.judge(self.goal, centres)
-        better = self.problem.judge(self.goal, sharp)[0] > before - 1e-13 * sizes
+        after = self.problem.judge(self.goal, sharp)[0]
+        better = after > before - 1e-13 * sizes
         centres.pieces[:] = UNKNOWN
         put(centres, better, taken(sharp, better))
-        best, gaps = self.problem.best(
-            self.goal, np.repeat(np.arange(count), clouds), centres, 1e-13
-        )
-        return taken(centres, best)._replace(gaps=gaps)
+        real = not any(self.problem.whole[variable] for variable in self.region.variables)
+        return (centres.pieces != UNKNOWN) & (after > before) & real

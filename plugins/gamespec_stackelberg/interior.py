@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from gamespec_stackelberg.barrier import Barrier
-from gamespec_stackelberg.calculus import bits
+from gamespec_stackelberg.newton import Newton, distinct_columns
 from gamespec_stackelberg.graph import Flags, Floats, Ints
 from gamespec_stackelberg.pieces import END, UNKNOWN, groups
-from gamespec_stackelberg.problem import Goal, Outcome, Problem, in_parts
+from gamespec_stackelberg.problem import FEW, Goal, Outcome, Problem, finite, in_parts, put
 from gamespec_stackelberg.region import Region, shares
 
 _NOISE = 1e-13
@@ -25,49 +25,60 @@ class Interior:
         self.problem, self.goal = problem, goal
         self.region = Region(problem, variables, goal.constraints)
         self.barrier = Barrier(self.region, goal.objective, problem.count)
-        self.concave = is_concave(problem, goal, variables)
-        self._shares = shares(len(variables), 32 if self.concave else 160)
+        self._concave = self._is_concave(goal)
+        self.hurried = False
+        """Whether large batches get fewer starts, as they must under two or more earlier stages."""
+        self._newton = Newton(problem, self.region, [goal.objective] * len(variables), problem)
+        self._strict = (
+            not goal.constraints and _least_curvature(problem, -1, goal.objective, variables) > 1e-9
+        )
+        self._known: dict[tuple[int, ...], int] = {}
 
     def solve(self, points: Floats) -> Outcome:
+        if not self._strict:
+            return self._search(points)
+        # A strictly concave payoff on a box has one peak, which Newton's method mostly finds.
+        outcome = self._newton.stationary(self._inside(points, 1))
+        if (missed := (outcome.pieces == UNKNOWN) | (outcome.gaps > 0)).any():
+            put(outcome, missed, self._search(points[:, missed]))
+        return outcome
+
+    def _search(self, points: Floats) -> Outcome:
         count = points.shape[1]
         if count > _MOST_HISTORIES:
-            return in_parts(self, points, _MOST_HISTORIES)
-        samples = self.region.spread(points, self._shares)
+            return in_parts(self._search, points, _MOST_HISTORIES)
+        size, best, others = (160, 12, 24) if count <= 32 else (160, 4, 5)
+        if self._concave or (self.hurried and count > FEW):
+            size, best, others = 32, int(not self._concave), 1
+        spread = shares(len(self.region.variables), size)
+        samples = self.region.spread(points, spread)
         scales = self.barrier.scales(samples, count)
         values, _, gaps = self.problem.judge(self.goal, self.problem.solve(samples))
         ranking = np.lexsort((-values.reshape(count, -1), gaps.reshape(count, -1)))
-        starts = self._starts(points, ranking)
-        owners = np.repeat(np.arange(count), starts.shape[1] // count)
+        ranking += np.arange(count)[:, None] * size
+        promising = self.region.spread(points, _inward(spread))[:, ranking[:, :best].ravel()]
+        owners = np.concatenate([np.arange(count).repeat(best), np.arange(count).repeat(others)])
+        starts = np.hstack([promising, self._inside(points, others)])
         climbed = self.barrier.climb(starts, scales[:, owners])
-        best_samples = samples[:, ranking[:, 0] + np.arange(count) * ranking.shape[1]]
-        peaks = self._settled(self.region, climbed.points, climbed.active)
-        found = np.hstack([best_samples, peaks])
-        best, gaps = self._best(np.concatenate([np.arange(count), owners]), found)
-        found = found[:, best]
-        flat = np.zeros(count, bool)
-        flat[owners[climbed.flat]] = True
+        # The best samples stay in the running: they hold corners exactly, and those may tie.
+        kept = ranking[:, : 1 if self._concave else 16]
+        found = np.hstack([samples[:, kept.ravel()], self._settled(climbed.points, climbed.active)])
+        chosen, gaps = self._best(np.concatenate([kept.ravel() // size, owners]), found)
+        found = found[:, chosen]
+        flat = np.isin(np.arange(count), owners[climbed.flat])
         if self.goal.favours and (ties := np.flatnonzero(flat & (gaps == 0))).size:
             found[:, ties] = self._break_ties(found[:, ties])
         return Outcome(found, self._pieces(found, gaps), gaps)
 
-    def _starts(self, points: Floats, ranking: Ints) -> Floats:
-        """The centre if there is one peak; else the best samples, and others far and wide."""
-        count, size = ranking.shape
-        if self.concave:
-            return self.region.spread(points, np.full((len(self._shares), 1), 0.45))
-        best, others = (12, 24) if count <= 32 else (4, 5)
-        wide = np.tile(np.arange(size - others, size), (count, 1))
-        picks = np.hstack([ranking[:, :best], wide]).ravel() + np.repeat(
-            np.arange(count) * size, best + others
-        )
-        # Off the bounds, and off any line of symmetry, on which a climb would stay.
-        inward = (
-            0.02 + 0.96 * self._shares + 0.01 * np.sin(np.arange(len(self._shares)) + 1)[:, None]
-        )
-        return self.region.spread(points, inward)[:, picks]
+    def _inside(self, points: Floats, count: int) -> Floats:
+        """For each history, a point near the centre and then others far and wide."""
+        spread = np.random.default_rng(1).random((len(self.region.variables), count))
+        spread[:, 0] = 0.45
+        return self.region.spread(points, _inward(spread))
 
-    def _settled(self, region: Region, points: Floats, active: Flags) -> Floats:
+    def _settled(self, points: Floats, active: Flags) -> Floats:
         """Exactly on the active constraints, unless that makes things worse."""
+        region = self.region
         exact = region.project(points, active, rounds=4)
         points = region.confine(points)
         before, _, gaps_before = self.problem.judge(self.goal, self.problem.solve(points))
@@ -82,16 +93,30 @@ class Interior:
     def _break_ties(self, points: Floats) -> Floats:
         """Climb again for the favoured player, among the points that are as good for the mover."""
         count = points.shape[1]
-        floors = self.problem.graph.evaluate([self.goal.objective], points)
-        extended = np.vstack([points, floors])
+        extended = np.vstack([points, self.problem.graph.evaluate([self.goal.objective], points)])
+        tries = 1 if self._concave and self._favourite_is_concave else 12 if count <= 40 else 3
+        pull = np.tile(np.linspace(0.1, 0.7, tries), count)
+        starts = (1 - pull) * extended.repeat(tries, axis=1) + pull * self._inside(extended, tries)
+        starts[-1], owners = extended[-1].repeat(tries), np.arange(count).repeat(tries)
+        starts[: self.region.variables[0]] = points[: self.region.variables[0], owners]
+        samples = self.region.spread(extended, shares(len(self.region.variables), 32))
         found = [points]
         for barrier in self._for_favourite:
-            scales = barrier.scales(self.region.spread(extended, self._shares), count)
-            middle = self.region.spread(extended, np.full((len(self._shares), 1), 0.45))
-            climbed = barrier.climb(0.9 * extended + 0.1 * middle, scales)
+            climbed = barrier.climb(starts, barrier.scales(samples, count)[:, owners])
             found.append(barrier.region.project(climbed.points, climbed.active, rounds=4)[:-1])
         tried = np.hstack(found)
-        return tried[:, self._best(np.tile(np.arange(count), len(found)), tried)[0]]
+        owners = np.concatenate([np.arange(count), np.tile(owners, len(found) - 1)])
+        return tried[:, self._best(owners, tried)[0]]
+
+    @cached_property
+    def _favourite_is_concave(self) -> bool:
+        return self._is_concave(self.goal.favours[0])
+
+    def _is_concave(self, goal: Goal) -> bool:
+        """Whether the formulas show that every local peak is a global one."""
+        signed = [(-1, goal.objective), *((1, constraint) for constraint in goal.constraints)]
+        variables = self.region.variables
+        return all(_least_curvature(self.problem, *each, variables) > -1e-13 for each in signed)
 
     @cached_property
     def _for_favourite(self) -> list[Barrier]:
@@ -108,12 +133,10 @@ class Interior:
     def _pieces(self, points: Floats, gaps: Floats) -> Ints:
         graph, pieces, region = self.problem.graph, self.problem.pieces, self.region
         found = np.full(len(gaps), UNKNOWN)
-        if not self.sloped:
-            return found
         values = graph.evaluate(region.constraints, points)
         sizes = graph.evaluate([graph.size(c) for c in region.constraints], points)
-        sets, labels = np.unique(values >= -1e-11 * sizes, axis=1, return_inverse=True)
-        for label, where in groups(np.where(gaps == 0, labels.ravel(), -1)):
+        sets, labels = distinct_columns(1 * (values >= -1e-11 * sizes))
+        for label, where in groups(np.where(gaps == 0, labels, -1)):
             if label >= 0:
                 active = [c for c, on in zip(region.constraints, sets[:, label], strict=True) if on]
                 key, example = tuple(active), points[:, where][:, 0]
@@ -123,26 +146,18 @@ class Interior:
                 found[where] = self._known[key]
         return found
 
-    sloped = True
-    """Whether an earlier step makes use of the pieces."""
 
-    @cached_property
-    def _known(self) -> dict[tuple[int, ...], int]:
-        return {}
+def _inward(spread: Floats) -> Floats:
+    """Off the bounds, and off any line of symmetry, on which a climb would stay."""
+    return 0.02 + 0.96 * spread + 0.01 * np.sin(np.arange(len(spread)) + 1)[:, None]
 
 
-def is_concave(problem: Problem, goal: Goal, variables: Sequence[int]) -> bool:
-    """Whether the formulas show that every local peak is a global one."""
-    graph, own = problem.graph, bits(variables)
-
-    def curves_up(node: int) -> bool:
-        if graph.degree(node, own) > 2:
-            return False
-        cells = [graph.slope(graph.slope(node, v), w) for v in variables for w in variables]
-        if not all(cell in graph.constants for cell in cells):
-            return False
-        matrix = np.reshape([graph.constants[cell] for cell in cells], (len(variables), -1))
-        scale = np.sqrt(np.where(matrix.diagonal(), abs(matrix.diagonal()), 1))
-        return bool(np.linalg.eigvalsh(matrix / scale / scale[:, None]).min() >= -1e-13)
-
-    return all(map(curves_up, [graph.negate(goal.objective), *goal.constraints]))
+def _least_curvature(problem: Problem, sign: int, node: int, variables: Sequence[int]) -> float:
+    """The least eigenvalue of the signed Hessian, with a unit diagonal; -1 unless it is constant."""
+    graph = problem.graph
+    cells = [graph.slope(graph.slope(node, v), w) for v in variables for w in variables]
+    if not all(cell in graph.constants for cell in cells):
+        return -1
+    matrix = sign * np.reshape([graph.constants[cell] for cell in cells], (len(variables), -1))
+    scale = np.sqrt(np.where(matrix.diagonal(), abs(matrix.diagonal()), 1))
+    return float(np.linalg.eigvalsh(finite(matrix / scale / scale[:, None])).min())

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from gamespec_stackelberg.calculus import bits
-from gamespec_stackelberg.graph import Flags, Floats, Ints
+from gamespec_stackelberg.graph import ZERO, Flags, Floats, Ints
 from gamespec_stackelberg.landmarks import Roots, scan
 from gamespec_stackelberg.pieces import END, UNKNOWN, groups
 from gamespec_stackelberg.problem import FEW, Goal, Outcome, Problem, Step, finite, in_parts, put
@@ -43,6 +43,8 @@ class Line:
         self._kinks = Roots(graph, curved + switches, variable, responding)
         branches = None if responding else graph.branches(goal.objective, own)
         slopes = [graph.slope(branch, variable) for branch in branches or ()]
+        # A narrow bump, which a scan may step over, stands where an exponent or a divisor turns.
+        slopes += [graph.slope(n, variable) for n in graph.shapes(goal.objective, own, responding)]
         self._peaks = Roots(graph, slopes, variable, 0)
         self._closed_form = branches is not None and self._kinks.complete and self._peaks.complete
         self._parabola = (
@@ -64,10 +66,13 @@ class Line:
     def search(self, points: Floats, low: Floats, high: Floats) -> Outcome:
         count = 3 if self._closed_form and not self._whole else self.scans[len(low) > FEW]
         if len(low) * (count + 10) > _SAMPLES_AT_ONCE:
-            return in_parts(_Within(self), np.vstack([points, low, high]), len(low) // 2 + 1)
+            stacked, most = np.vstack([points, low, high]), _SAMPLES_AT_ONCE // (count + 10)
+            return in_parts(lambda part: self.search(part[:-2], *part[-2:]), stacked, most)
         self.problem.spend(len(low) * count)
         survey = Survey(self.problem, self.goal, self.variable, self.later, points, high - low)
         survey.explore(self._start(points, low, high, count), self._whole or not self._closed_form)
+        if self._whole and survey.thorough:
+            survey.comb(low, high)
         leaders = survey.leaders()
         favoured = None
         if self.goal.favours and not self._whole:
@@ -129,7 +134,8 @@ class Line:
         gaps = self.later.solve(points).gaps
         decided &= gaps == 0
         gaps += self.problem.gaps(self.goal.constraints, points)
-        pieces = self._pieces(points, np.full(len(at), END), at == vertex, None)
+        ends = np.full(len(at), END)
+        pieces = self._pieces(points, ends, at == vertex, ends)
         return Outcome(points, pieces, gaps), decided
 
     def _start(self, points: Floats, low: Floats, high: Floats, count: int) -> Floats:
@@ -194,53 +200,47 @@ class Line:
             best[owners[smooth][good]] = moved[good]
         return best
 
-    def _pieces(self, points: Floats, later: Ints, level: Flags, beyond: Ints | None) -> Ints:
-        """What pins each choice: a bound, a constraint or kink, a zero slope, or a reply's kink."""
-        graph, pieces = self.problem.graph, self.problem.pieces
+    def _pieces(self, points: Floats, later: Ints, level: Flags, beyond: Ints) -> Ints:
         found = np.full(len(later), UNKNOWN)
         for piece, where in groups(later):
-            if piece == UNKNOWN:
-                continue
-            here = points[:, where]
-            equations = np.full(here.shape[1], 0 if self._whole else -1)
-            if not self._whole:
-                taken = set(pieces.equations(piece))
-                if level[where].any():
-                    equations[level[where]] = pieces.slope(
-                        piece, self.goal.objective, self.variable
-                    )
-                self._pin(equations, [w for w in self._walls if w not in taken], here, 1e-11)
-                self._pin(equations, self._edges, here, 0)
-                if beyond is not None and (equations < 0).any():
-                    others = np.unique(beyond[where][equations < 0])
-                    options = {e for other in others for e in pieces.equations(other)} - taken
-                    loose = np.full(len(equations), -1)
-                    self._pin(loose, sorted(options), here, 1e-10)
-                    equations = np.where(equations < 0, loose, equations)
-            numbers = np.full(len(equations), UNKNOWN)
-            for equation, rows in groups(equations):
-                if equation >= 0:
-                    example = here[:, rows][:, 0]
-                    numbers[rows] = pieces.piece([self.variable], [equation], piece, example)
-            found[where] = numbers
+            if piece != UNKNOWN:
+                here = points[:, where]
+                numbers = found[where]
+                for equation, rows in groups(self._pins(piece, here, level[where], beyond[where])):
+                    if equation >= 0:
+                        example = here[:, rows][:, 0]
+                        numbers[rows] = self.problem.pieces.piece(
+                            [self.variable], [equation], piece, example
+                        )
+                found[where] = numbers
         return found
 
-    def _pin(self, equations: Ints, options: list[int], points: Floats, slack: float) -> None:
-        if options:
-            graph = self.problem.graph
-            values = abs(graph.evaluate(options, points))
-            if slack:
-                sizes = graph.evaluate([graph.size(option) for option in options], points)
-                values -= slack * (sizes + 1e-3)
-            for option, holds in zip(options, values <= 0, strict=True):
-                equations[holds] = option
+    def _pins(self, piece: int, points: Floats, level: Flags, beyond: Ints) -> Ints:
+        """What pins each choice: a bound, a constraint or kink, a zero slope, or a reply's kink."""
+        if self._whole:
+            return np.full(len(level), ZERO)
+        pieces = self.problem.pieces
+        spoken_for = set(pieces.equations(piece))
+        found = self._zeros([wall for wall in self._walls if wall not in spoken_for], piece, points)
+        if (level := level & (found < 0)).any():
+            found[level] = pieces.slope(piece, self.goal.objective, self.variable)
+        edges = self.problem.graph.evaluate(self._edges, points)
+        for edge, values in zip(self._edges, edges, strict=True):
+            found[values == 0] = edge
+        if (loose := found < 0).any():
+            options = {e for other in np.unique(beyond[loose]) for e in pieces.equations(other)}
+            found[loose] = self._zeros(sorted(options - spoken_for), piece, points[:, loose])
+        return found
 
-
-class _Within:
-    """A line's search as a step, with each history's interval in two further rows."""
-
-    def __init__(self, line: Line) -> None:
-        self.line, self.depth = line, line.depth
-
-    def solve(self, points: Floats) -> Outcome:
-        return self.line.search(points[:-2], points[-2], points[-1])
+    def _zeros(self, options: list[int], piece: int, points: Floats) -> Ints:
+        """For each point, an expression that the choice moves and has brought to 0; else -1."""
+        graph, found = self.problem.graph, np.full(points.shape[1], -1)
+        slopes = {e: self.problem.pieces.slope(piece, e, self.variable) for e in options}
+        if options := [option for option in options if slopes[option] != ZERO]:
+            nodes = [*options, *map(graph.size, options), *(slopes[each] for each in options)]
+            values, sizes, rates = abs(graph.evaluate(nodes, points)).reshape(3, len(options), -1)
+            low, high = self.problem.interval(self.variable, points)
+            room = 1e-11 * sizes + 1e-14 * finite(rates) * np.minimum(high - low, 1)
+            for option, holds in zip(options, (values <= room) & (rates != 0), strict=True):
+                found[holds] = option
+        return found

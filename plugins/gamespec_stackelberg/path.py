@@ -9,7 +9,7 @@ import numpy as np
 
 from gamespec.kinds.continuous import Move, Variable
 from gamespec.plugin import SpecError, show
-from gamespec_stackelberg.graph import Floats
+from gamespec_stackelberg.graph import COMPARISONS, Floats
 from gamespec_stackelberg.problem import Goal, Outcome, Problem, finite
 
 Replies = Callable[[Floats], Outcome]
@@ -44,30 +44,54 @@ class Stage:
             values = self._values(move, outcome)
             here, size = self._here(move, point)
             swing = abs(finite(values[1:] - here)).max()
-            if not values[0] >= here - 1e-11 * size - 1e-6 * swing:
-                self._look_inward(move, point, neat)
+            if not values[0] >= here - 1e-11 * size - 1e-6 * swing - self._drift(move, point, neat):
+                self._note_limit(move, point, outcome, swing)
                 return point
         if self._breaks_earlier(outcome.points[:, :1]) > self._breaks_earlier(point):
             return point
         return outcome.points[:, :1]
 
-    def note_edges(self, point: Floats) -> None:
-        """Under pessimistic ties, a payoff that drops next to the choice drops at the limit too."""
-        if self.problem.game.optimistic or self.warnings or self.rows[-1] + 1 == self.problem.count:
+    def look_around(self, point: Floats) -> None:
+        """Next to each choice, look for a pole, and for a drop that the limit itself shares."""
+        problem = self.problem
+        replies_follow = self.rows[-1] + 1 < problem.count
+        open_ = (replies_follow and not problem.game.optimistic) or self._on_open_side(point)
+        if not (open_ or problem.risky or abs(point).max() > 1e9):
             return
         for move in self.moves:
             for variable in move.variables:
                 if variable.fixed is None and not variable.whole:
-                    probes = np.repeat(point, 4, axis=1)
-                    unit = self._units(point)[self.rows.index(variable.index)]
-                    probes[variable.index] += unit * [-1e-9, 1e-9, -1e-6, 1e-6]
-                    outcome = self.replies(self._confined(probes))
-                    here, size = self._here(move, point)
-                    drops = here - self._values(move, outcome)
-                    leaps = (drops[:2] > 0.5 * drops[2:]) & (drops[:2] > 1e-7 * size)
-                    if (leaps & np.isfinite(drops[:2])).any():
-                        value = show(point[variable.index].item())
-                        self._warn(move, f"{variable.name} nears {value}")
+                    self._look_closely(move, variable, point, open_ and not self.warnings)
+
+    def _look_closely(self, move: Move, variable: Variable, point: Floats, open_: bool) -> None:
+        probes = np.repeat(point, 6, axis=1)
+        unit = self._units(point)[self.rows.index(variable.index)]
+        probes[variable.index] += unit * np.outer([1e-4, 1e-7, 1e-10], [-1, 1]).ravel()
+        far, near, nearest = self._values(move, self.replies(self._confined(probes))).reshape(3, 2)
+        here, size = self._here(move, point)
+        ends = (end.item() for end in self.problem.interval(variable.index, point))
+        way = f"{variable.name} nears {show(_rounded(point[variable.index].item(), *ends))}"
+        growing = (nearest - near >= 0.99 * (near - far)) & (near - far > 1e-6 * abs(near))
+        if here == np.inf or (growing & np.isfinite(far) & (here > nearest)).any():
+            advice = f"Keep {variable.name} away from there by a bound."
+            raise self._unbounded(move, variable, way, advice)
+        drops = here - nearest
+        if (
+            open_
+            and ((drops > 0.5 * (here - near)) & (drops > 1e-7 * size) & (drops < np.inf)).any()
+        ):
+            self._warn(move, way)
+
+    def _on_open_side(self, point: Floats) -> bool:
+        """Whether a comparison in a mover's payoff is about to tip, and tips at equality."""
+        graph = self.problem.graph
+        payoffs = [self.problem.payoffs[move.player] for move in self.moves]
+        for node in graph.below(payoffs):
+            if (compare := COMPARISONS.get(graph.ops[node])) is not None:
+                left, right = graph.evaluate(graph.args[node], point)[:, 0]
+                if abs(left - right) < 1e-10 * abs(left) and compare(left, right) != compare(0, 0):
+                    return True
+        return False
 
     def _look_outward(self, move: Move, variable: Variable, point: Floats) -> None:
         """Follow a choice toward an infinite end of its interval."""
@@ -89,26 +113,14 @@ class Stage:
             if rises[2] >= 0 and values[2] > values[0] and (smooth or abs(at) > 1e9):
                 self._warn(move, f"{way} without end")
 
-    def _look_inward(self, move: Move, point: Floats, limit: Floats) -> None:
+    def _note_limit(self, move: Move, point: Floats, limit: Outcome, swing: float) -> None:
         """The round point is worse than those next to it, so the best is only approached."""
-        distance = abs(point - limit)[self.rows, 0] / self._units(point)[:, 0]
-        own = [v for v in move.variables if distance[self.rows.index(v.index)]]
-        if not own:
-            return
-        variable = max(own, key=lambda v: distance[self.rows.index(v.index)])
-        row, probes = variable.index, np.repeat(point, 3, axis=1)
-        unit = self._units(point)[self.rows.index(row)]
-        probes[row] = limit[row] + np.sign(point[row] - limit[row]) * unit * [1e-4, 1e-7, 1e-10]
-        first, second = np.diff(self._values(move, self.replies(self._confined(probes))))
-        way = f"{variable.name} nears {show(limit[row].item())}"
-        if np.isfinite(first) and second >= 0.99 * first > 0:
-            raise self._unbounded(
-                move, variable, way, f"Keep {variable.name} away from it by a bound."
-            )
-        jump = self._here(move, point)[0] - self._values(move, self.replies(limit.copy()))[0]
-        undefined = np.isnan(self.problem.graph.evaluate(self.problem.payoffs, limit)).any()
-        if undefined or 1e-3 * abs(first) < jump < np.inf:
-            self._warn(move, way)
+        at = limit.points[:, :1]
+        drop = self._here(move, point)[0] - self._values(move, limit)[0]
+        undefined = np.isnan(self.problem.graph.evaluate(self.problem.payoffs, at)).any()
+        moved = [v for v in move.variables if at[v.index] != point[v.index]]
+        if moved and (undefined or 1e-3 * swing < drop < np.inf):
+            self._warn(move, f"{moved[0].name} nears {show(at[moved[0].index].item())}")
 
     def _unbounded(self, move: Move, variable: Variable, way: str, advice: str) -> SpecError:
         who = self.problem.game.players[move.player]
@@ -125,6 +137,12 @@ class Stage:
     def _values(self, move: Move, outcome: Outcome) -> Floats:
         goal = Goal(self.problem.payoffs[move.player], tuple(self.problem.constraints[move]))
         return self.problem.judge(goal, outcome)[0]
+
+    def _drift(self, move: Move, point: Floats, neat: Floats) -> float:
+        """What rounding the choices may cost where the payoff is continuous."""
+        graph, payoff = self.problem.graph, self.problem.payoffs[move.player]
+        slopes = graph.evaluate([graph.slope(payoff, row) for row in self.rows], neat)
+        return 2 * float(abs(finite(slopes) * (point - neat)[self.rows]).sum())
 
     def _here(self, move: Move, point: Floats) -> tuple[float, float]:
         graph, payoff = self.problem.graph, self.problem.payoffs[move.player]
@@ -152,9 +170,12 @@ def _rounded(value: float, low: float, high: float) -> float:
     """A bound, 0, a short decimal or a simple fraction, if one is within the search's error."""
     if value in (low, high) or not np.isfinite(value):
         return value
-    room = 1e-11 * max(abs(value), 0.1 * min(high - low, 1) if high - low < np.inf else 1e-6)
-    simple = float(Fraction(value).limit_denominator(10_000))
-    for option in (low, high, 0.0, float(f"{value:.8g}"), simple):
-        if abs(option - value) <= room and low <= option <= high:
-            return option
+    unit = max(abs(value), 0.01 * min(high - low, 1) if high - low < np.inf else 1e-6)
+    # The longer the number, the likelier that it is near by chance.
+    for digits, denominator, room in ((4, 100, 1e-9), (8, 10_000, 1e-12)):
+        simple = float(Fraction(value).limit_denominator(denominator))
+        for option in (low, high, 0.0, float(f"{value:.{digits}g}"), simple):
+            near = abs(option - value) <= room * (unit if option == 0 else abs(value))
+            if near and low <= option <= high:
+                return option
     return value

@@ -108,7 +108,11 @@ class Pieces:
         for i in range(height):
             j = int(abs(numbers[i]).argmax())
             if abs(numbers[i, j]) <= 1e-11 * sizes[i]:
-                continue
+                # Singular at the example, yet perhaps not elsewhere in the piece.
+                others = [k for k in (i, *range(width)) if k < width and rows[i][k] != ZERO]
+                if height < len(rows) or not others:
+                    continue
+                j, numbers[i] = others[0], np.arange(width) == others[0]
             pivots[i] = j
             for k, row in enumerate(rows):
                 if k != i and row[j] != ZERO:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from gamespec.kinds.continuous import Move
+from gamespec_stackelberg import bilevel
 from gamespec_stackelberg.calculus import bits
 from gamespec_stackelberg.cloud import Cloud
 from gamespec_stackelberg.interior import Interior
@@ -13,7 +14,7 @@ from gamespec_stackelberg.problem import Problem, Step
 from gamespec_stackelberg.together import Together
 
 # The points of a first scan (with few histories, with many) by how deep the searches nest.
-_SCANS = {1: (257, 65), 2: (257, 65), 3: (65, 25), 4: (33, 11), 5: (17, 7)}
+_SCANS = {1: (2049, 65), 2: (513, 65), 3: (65, 25), 4: (33, 11), 5: (17, 7)}
 _QUADRATIC_SCANS = {1: (129, 33), 2: (129, 33), 3: (65, 17), 4: (33, 9), 5: (17, 5), 6: (13, 4)}
 _LEAST_SCANS = (9, 3)
 
@@ -24,6 +25,7 @@ class Plan:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self._lines: list[Line] = []
+        self._interiors: list[Interior] = []
         self.stages: list[Step] = [problem]
         for moves in reversed(problem.game.stages):
             later = self.stages[0]
@@ -35,6 +37,8 @@ class Plan:
         scans = _QUADRATIC_SCANS if problem.quadratic else _SCANS
         for line in self._lines:
             line.scans = scans.get(self.stages[0].depth, _LEAST_SCANS)
+        for interior in self._interiors:
+            interior.hurried = len(problem.game.stages) > 2
 
     def _move(self, move: Move, later: Step, responding: int) -> Step:
         """Variables are chosen one after another, or the last few together."""
@@ -57,7 +61,8 @@ class Plan:
                 self._lines.append(Line(problem, goal, block[0], step, responding))
                 step = self._lines[-1]
             elif self._is_climbable(move, block, responding, tangled):
-                step = Interior(problem, goal, block)
+                self._interiors.append(Interior(problem, goal, block))
+                step = self._interiors[-1]
             else:
                 step = Cloud(problem, goal, block, step, responding)
             responding = open_
@@ -77,8 +82,8 @@ class Plan:
         if len(real) > 1 and order[-len(real) :] == real:
             if self._is_climbable(move, real, responding, tangled):
                 return real
-            deep = 6 if self.problem.quadratic and len(self.problem.game.stages) > 2 else 3
-            if isinstance(later, Interior) or len(real) + later.depth > deep:
+            deep = 3 if bilevel.applies(self.problem) else 5 if self.problem.quadratic else 4
+            if self._interiors or len(real) + later.depth > deep:
                 return order if tangled else real
         elif len(free) > 1 and not self._is_countable(free) and len(free) + later.depth > 4:
             return order if tangled else free

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -73,11 +73,14 @@ class Problem:
         self.bounds: list[tuple[int, int]] = []
         self.constraints: dict[Move, dict[int, str]] = {}
         """Each move's constraints, with the text that states them."""
+        self.mirrors: dict[int, int] = {}
+        """An equation is two constraints; this gives the second from the first."""
         for move in game.moves:
             self._load(move, indices)
         everything = bits(range(self.count))
         degrees = [graph.degree(payoff, everything) for payoff in self.payoffs]
-        self._risky = [p for p, d in zip(self.payoffs, degrees, strict=True) if d == np.inf]
+        self.risky = [p for p, d in zip(self.payoffs, degrees, strict=True) if d == np.inf]
+        """The payoffs that are not polynomials, and so may be undefined somewhere."""
         limits = [*(c for each in self.constraints.values() for c in each), *sum(self.bounds, ())]
         linear = all(graph.degree(limit, everything) <= 1 for limit in limits)
         self.quadratic = linear and max(degrees) <= 2
@@ -85,8 +88,8 @@ class Problem:
     def solve(self, points: Floats) -> Outcome:
         self.spend(points.shape[1])
         gaps = np.zeros(points.shape[1])
-        if self._risky:
-            gaps[np.isnan(self.graph.evaluate(self._risky, points)).any(axis=0)] = np.inf
+        if self.risky:
+            gaps[np.isnan(self.graph.evaluate(self.risky, points)).any(axis=0)] = np.inf
         return Outcome(points, np.full(len(gaps), END), gaps)
 
     def spend(self, points: float) -> None:
@@ -192,6 +195,7 @@ class Problem:
             )
             found[graph.subtract(left, right)] = constraint.text
             if constraint.equality:
+                self.mirrors[graph.subtract(left, right)] = graph.subtract(right, left)
                 found[graph.subtract(right, left)] = constraint.text
 
 
@@ -228,7 +232,7 @@ def put(outcome: Outcome, positions: Ints | Flags, other: Outcome) -> None:
         whole[..., positions] = part
 
 
-def in_parts(step: Step, points: Floats, most: int) -> Outcome:
-    """The step's outcome, a few histories at a time, which keeps memory small."""
+def in_parts(solve: Callable[[Floats], Outcome], points: Floats, most: int) -> Outcome:
+    """The outcome, a few histories at a time, which keeps memory small."""
     parts = np.array_split(points, -(-points.shape[1] // most), axis=1)
-    return joined([step.solve(part) for part in parts])
+    return joined([solve(part) for part in parts])

@@ -42,7 +42,7 @@ def _path(problem: Problem, steps: list[Step]) -> tuple[Floats, list[str]]:
             raise refusal.no_answer(problem, outcome.points)
         stage = Stage(problem, moves, replies[number + 1])
         point = stage.finish(outcome.points if outcome.gaps[0] == 0 else point)
-        stage.note_edges(point)
+        stage.look_around(point)
         warnings += stage.warnings
     return point, warnings
 

@@ -7,7 +7,16 @@ import numpy as np
 from gamespec_stackelberg.brackets import Brackets, Samples, is_flat
 from gamespec_stackelberg.graph import EPSILON, Floats, Ints
 from gamespec_stackelberg.pieces import UNKNOWN, groups
-from gamespec_stackelberg.problem import FEW, Goal, Outcome, Problem, Step, finite, near_best
+from gamespec_stackelberg.problem import (
+    FEW,
+    Goal,
+    Outcome,
+    Problem,
+    Step,
+    finite,
+    near_best,
+    starts_of,
+)
 
 _ROUNDS = 40
 _MOST_OPEN = 12
@@ -80,6 +89,20 @@ class Survey:
             inside = Brackets(self.samples(a), self.samples(b), leaping[1:] > 1, self.whole)
             strips = self._split(inside, self.owners[a], round_, leaping)
             strips = np.concatenate([a[:, None], strips, b[:, None]], axis=1)
+
+    def comb(self, low: Floats, high: Floats) -> None:
+        """Try the whole numbers around the best, as whole replies make a payoff saw-toothed."""
+        reach = 2000 // 8**self.later.depth
+        for _ in range(4 if reach else 0):
+            leaders = self.leaders()
+            centres = self.samples(leaders[starts_of(self.owners[leaders])]).at
+            points = centres + np.arange(-reach, reach + 1)[:, None]
+            points[(points < low) | (points > high)] = np.nan
+            for owner, column in enumerate(points.T):
+                column[np.isin(column, self.samples(slice(None)).at[self.owners == owner])] = np.nan
+            if np.isnan(points).all():
+                return
+            self._fill(np.arange(len(low)), points, 0.0)
 
     def leaders(self) -> Ints:
         """The peaks that tie for the best, by owner; else the least infeasible samples."""

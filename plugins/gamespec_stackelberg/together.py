@@ -58,7 +58,7 @@ class Together:
     def solve(self, points: Floats) -> Outcome:
         count = points.shape[1]
         if count > _MOST_HISTORIES:
-            return in_parts(self, points, _MOST_HISTORIES)
+            return in_parts(self.solve, points, _MOST_HISTORIES)
         starts = self._starts(points)
         owners = np.repeat(np.arange(count), starts.shape[1] // count)
         outcome, settled = self._settle(starts, owners)
@@ -105,9 +105,10 @@ class Together:
             trusted = round_ < 4 or round_ % 4 == 3
             sharp = self._newton.solve(played.points, equations)
             moved = abs(sharp.points - played.points)[self.variables]
-            slight = (moved <= 1e-5 * abs(played.points[self.variables]) + 1e-12).all(axis=0)
+            shift = (moved / (abs(played.points[self.variables]) + 1e-6)).max(axis=0)
             valid = sharp.gaps + self._own_gaps(sharp.points) == 0
-            use = valid & np.where(calm, slight, trusted)
+            use = valid & ((shift < 1e-9) | (trusted & (~calm | (shift < 1e-3))))
+            calm &= ~use | (shift < 1e-9)
             put(played, use, taken(sharp, use))
             put(outcome, live, played)
             settled[live[calm]] = True

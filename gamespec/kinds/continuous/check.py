@@ -17,7 +17,7 @@ from gamespec.plugin.interface import Equilibrium, Request
 
 _OFF_PATH = 5
 # A reply is a number found by search, so it cannot be asked for more digits than this.
-_PRECISION = 1e-10
+_PRECISION = 1e-11
 
 
 def check(game: ContinuousGame, policy: object, request: Request) -> Equilibrium:
@@ -40,8 +40,8 @@ class _Check:
         if np.isnan(path).any():
             raise ValueError("it makes no choice at the start of the game")
         payoffs = {name: rules.payoff(i, path).item() for i, name in enumerate(game.players)}
-        if np.isnan(list(payoffs.values())).any():
-            raise ValueError("a payoff is undefined at its choices")
+        if not all(payoff < np.inf for payoff in payoffs.values()):
+            raise ValueError("a payoff is undefined or infinite at its choices")
         for what, broken in rules.breaches(game.moves, path, ANSWER_SLACK):
             if broken.any():
                 self.faults[what] = f"The answer breaks {what}."
@@ -103,7 +103,7 @@ class _Check:
                         "but the solver gives none."
                     )
                 continue
-            better = np.flatnonzero(values > np.nan_to_num(current[history], nan=-np.inf))
+            better = np.flatnonzero(values > np.fmax(current[history], -np.inf))
             if not better.size:
                 continue
             # Far out, rounding alone can look like a gain.
@@ -114,7 +114,7 @@ class _Check:
             gain = float(values[better[pick]] - current[history])
             self.regret = max(self.regret, gain)
             spread = _spread_nearby(search, play, best, points, values)
-            spread = max(spread, 1e6 * self._blur(player, search.rows[0], play))
+            spread = max(spread, 1e6 * (self._blur(player, play) + self._blur(player, best)))
             if not gain <= allowed_regret(self.request.tolerance, spread, sizes[pick]):
                 after = self._after(search, play) if history else ""
                 self.faults.setdefault(
@@ -127,9 +127,9 @@ class _Check:
         payoffs = [self.rules.payoff(i, points) for i in range(len(self.game.players))]
         return bool((~np.isnan(payoffs)).all(axis=0).any())
 
-    def _blur(self, player: int, first: int, play: Floats) -> float:
-        """How much the payoff moves with the last digits of this choice and the later ones."""
-        variables = [v for v in self.game.variables[first:] if not v.whole]
+    def _blur(self, player: int, play: Floats) -> float:
+        """How much the payoff moves with the last digits of the choices."""
+        variables = [variable for variable in self.game.variables if not variable.whole]
         moved = np.repeat(play, 2 * len(variables), axis=1)
         for i, variable in enumerate(variables):
             low, high = (end.item() for end in self.rules.bounds(variable, play))
