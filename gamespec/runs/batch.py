@@ -58,7 +58,8 @@ def run(
 
     Where a solver answers Ctrl-C with its best so far, KeyboardInterrupt follows that answer.
     """
-    done, interrupted = 0, False
+    done = 0
+    interrupted: Task | None = None
 
     def tell(line: str = "") -> None:
         tally = f"{done:,} of {count:,} done" if count > 1 else ""
@@ -67,7 +68,7 @@ def run(
     def here(task: Task) -> Flat:
         nonlocal interrupted
         result = task.solve(registry_with(settings.plugins), tell)
-        interrupted = result.interrupted
+        interrupted = task if result.interrupted else None
         return job(result)
 
     finishing: Generator[tuple[Task, Flat]]
@@ -85,10 +86,10 @@ def run(
         size = min(workers.jobs or cores(), count)
         finishing = pool.run(size, tell, here if begins_here else None)
     with contextlib.closing(finishing):
-        for finished in finishing:
+        for task, flat in finishing:
             done += 1
-            yield finished
-            if interrupted:
+            yield task, flat
+            if task is interrupted:
                 raise KeyboardInterrupt
             tell()
 

@@ -54,11 +54,16 @@ class Pool(Generic[Flat]):
             for thread in threads:
                 thread.start()
             while here and not self._a_worker_is_ready.is_set() and (task := self._draw()):
-                left -= 1
-                yield task, here(task)
+                own = task, here(task)
+                for finished in [*self._done_so_far(), own]:
+                    left -= 1
+                    yield finished
             self._handed_over.set()
             for _ in range(left):
                 yield self._next_done(waiting)
+        except KeyboardInterrupt:
+            yield from self._done_so_far()
+            raise
         finally:
             self._stop.set()
             self._handed_over.set()
@@ -70,6 +75,9 @@ class Pool(Generic[Flat]):
         with self._drawing:
             self._drawn += 1
             return next(self._tasks, None)
+
+    def _done_so_far(self) -> list[tuple[Task, Flat]]:
+        return [self._next_done(lambda: None) for _ in range(self._done.qsize())]
 
     def _next_done(self, waiting: Callable[[], None]) -> tuple[Task, Flat]:
         while True:

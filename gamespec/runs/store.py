@@ -22,7 +22,8 @@ from gamespec.output.rows import FINGERPRINT, Record, Row
 from gamespec.runs import fingerprints
 from gamespec.runs.tasks import Task
 
-_FINGERPRINT = re.compile(r"([0-9a-f]{16})-\w+")
+_FINGERPRINT = re.compile(r"[0-9a-f]{16}-\w+")
+_NEEDED = {FINGERPRINT, "spec", "kind", "solver", "status", "equilibria"}
 
 
 class JsonLines:
@@ -46,9 +47,11 @@ class JsonLines:
 
     def row(self, line: bytes) -> Row:
         row = json.loads(line)
-        if not isinstance(row, dict) or not row.keys() >= {FINGERPRINT, "status", "equilibria"}:
-            raise ValueError
-        return row
+        _require(isinstance(row, dict) and row.keys() >= _NEEDED)
+        return dict(row)
+
+    def took_header(self, line: bytes) -> bool:
+        return False
 
 
 class Csv:
@@ -79,6 +82,13 @@ class Csv:
 
     def row(self, line: bytes) -> Row:
         return dict(zip(self.columns, csv_lines.cells_in(line), strict=True))
+
+    def took_header(self, line: bytes) -> bool:
+        if self.columns:
+            return False
+        self.columns = tuple(csv_lines.cells_in(line))
+        _require(self.columns_for([]) == self.columns)
+        return True
 
 
 class Store:
@@ -165,39 +175,35 @@ class Store:
         """Notes where each whole result starts, and returns where the last one ends."""
         self._file.seek(0)
         start = end = 0
-        specs = set()
+        pending: list[Row] = []
         for number, line in enumerate(self._file, 1):
+            end += len(line)
             try:
                 if not line.endswith(b"\n"):
-                    if not start and not self._layout.start.startswith(line[:9]):
-                        raise ValueError
-                    break
-                end += len(line)
-                if not line.strip():
-                    continue
-                if isinstance(self._layout, Csv) and not self._layout.columns:
-                    self._layout.columns = tuple(csv_lines.cells_in(line))
-                    if self._layout.columns_for([]) != self._layout.columns:
-                        raise ValueError
+                    # Cut short, unless it is all there is and looks like nothing of ours.
+                    _require(start > 0 or self._layout.start.startswith(line[:9]))
+                elif line.strip() and self._layout.took_header(line):
                     start = end
-                    continue
-                row = self._layout.row(line)
-                specs.add(str(row.get("spec")))
-                if len(specs) > 1:
-                    raise ValueError
-                if row[FINGERPRINT] != "":
-                    if not (match := _FINGERPRINT.fullmatch(str(row[FINGERPRINT]))):
-                        raise ValueError
-                    self._untidy |= int(match[1], 16) in self._starts
-                    self._starts[int(match[1], 16)], start = start, end
-                    specs.clear()
+                elif line.strip():
+                    pending.append(self._layout.row(line))
+                    if pending[-1][FINGERPRINT] != "":
+                        self._note(pending, start)
+                        start, pending = end, []
             except (ValueError, RecursionError):
                 raise self._error(
-                    f"Cannot resume: this is not what --out writes as {self._layout.name}. "
+                    f"Cannot resume: this line is not what --out writes as {self._layout.name}. "
                     "The file was left as it is.",
                     number,
                 ) from None
         return start
+
+    def _note(self, stored: list[Row], start: int) -> None:
+        fingerprint = str(stored[-1][FINGERPRINT])
+        _require(_FINGERPRINT.fullmatch(fingerprint))
+        _require(all(row["spec"] == stored[0]["spec"] for row in stored))
+        identity = int(fingerprint.partition("-")[0], 16)
+        self._untidy |= identity in self._starts
+        self._starts[identity] = start
 
     def _read(self, start: int) -> list[Row]:
         self._file.seek(start)
@@ -246,6 +252,11 @@ class Store:
 
     def _error(self, message: str, line: int | None = None) -> SpecError:
         return SpecError(Problem(message, self._name, line))
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError
 
 
 def _locked(path: str, mode: str) -> BinaryIO:

@@ -108,6 +108,8 @@ class Worker:
 
 def registered_in_python() -> bytes:
     """What `gamespec.register` added, for workers. Raises SpecError if it cannot be sent."""
+    if not installed.cache_info().currsize:
+        return b""  # Nothing was registered, and the workers need not wait for plugins to load.
     registry = installed()
     items: list[Any] = [*registry.kinds.values(), *registry.solvers.values()]
     if not (items := [item for item in items if registry.provider_of(item) is IN_PYTHON]):

@@ -1,4 +1,5 @@
 import contextlib
+import dataclasses
 import multiprocessing
 import os
 import subprocess
@@ -10,9 +11,9 @@ import pytest
 
 import gamespec
 from gamespec import Result
-from gamespec.runs import pool, worker
+from gamespec.runs import batch, pool, worker
 from gamespec.runs.settings import Settings
-from gamespec.runs.tasks import task_for
+from gamespec.runs.tasks import Task, task_for
 from tests.runs.rig import (
     PATIENCE,
     Log,
@@ -91,6 +92,26 @@ def test_a_worker_that_dies_between_tasks_costs_nothing(write):
         process.kill()
         until(lambda: not process.is_alive())
         assert one.run(task, Result.to_dict, b"", None)["status"] == "solved"
+
+
+@pytest.mark.parametrize("gives_its_best", [False, True])
+def test_ctrl_c_here_keeps_what_a_worker_finished_meanwhile(tmp_path, monkeypatch, gives_its_best):
+    handed_in, hand_in, solve = threading.Event(), pool.Pool._hand_in, Task.solve
+
+    def interrupted(task, *arguments):
+        assert handed_in.wait(PATIENCE)
+        if not gives_its_best:
+            raise KeyboardInterrupt
+        return dataclasses.replace(solve(task, *arguments), interrupted=True)
+
+    monkeypatch.setattr(pool.Pool, "_hand_in", lambda *given: (hand_in(*given), handed_in.set()))
+    monkeypatch.setattr(Task, "solve", interrupted)
+    monkeypatch.setattr(batch, "cores", lambda: 2)
+    files, names = sorted(games(tmp_path, "First", "Second").iterdir()), []
+    with pytest.raises(KeyboardInterrupt):
+        for record in batch.solve_files(files, Settings(), Result.to_dict, batch.Workers()):
+            names.append(record["players"][0])
+    assert names == ["First"] * gives_its_best + ["Second"]
 
 
 def test_workers_start_only_when_the_work_pays(tmp_path, monkeypatch):
