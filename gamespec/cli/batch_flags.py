@@ -83,6 +83,8 @@ def with_outputs(command: Command) -> Command:
             raise click.UsageError("Give --resume or --overwrite, not both.")
         if (resume or overwrite) and out is None:
             raise click.UsageError(f"--{'resume' if resume else 'overwrite'} needs --out FILE.")
+        if out in ("", "-", "/dev/stdout", "/dev/stderr"):
+            raise click.UsageError("--out needs a file's name. To print results, use --format.")
         mode = "resume" if resume else "overwrite" if overwrite else "new"
         return command(outputs=Outputs(form, out, mode), **given)
 

@@ -14,6 +14,7 @@ import click
 from gamespec.cli.batch_flags import Outputs
 from gamespec.cli.terminal import echo, progress_line, style
 from gamespec.language.draft import Progress, no_progress
+from gamespec.language.errors import SpecError
 from gamespec.language.wording import counted, printable
 from gamespec.output.result import Result
 from gamespec.output.text import render
@@ -76,7 +77,12 @@ class Session:
         """Bytes are written as they are, whatever the terminal's encoding."""
         if self._stream.isatty():
             self._progress("")
-        click.echo(message, self._stream, nl=isinstance(message, str))
+        try:
+            click.echo(message, self._stream, nl=isinstance(message, str))
+        except BrokenPipeError:
+            raise  # click then exits quietly.
+        except OSError as error:
+            raise SpecError(f"Cannot print the results: {error.strerror}.") from None
 
     def run(self, task_at: Callable[[int], Task], count: int) -> int:
         """Returns the exit status."""

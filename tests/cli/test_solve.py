@@ -52,7 +52,8 @@ def test_the_exit_status_tells_the_worst_result(run, write, texts, status):
     "flags",
     [
         "--jobs 0", "--timeout 0", "--timeout nan", "--format xml", "--resume", "--overwrite",
-        "--out r --resume --overwrite", "--watch --out r", "--jobs 2 --scheduler nowhere",
+        "--out r --resume --overwrite", "--watch --out r", "--out -",
+        "--jobs 2 --scheduler nowhere",
     ],
 )  # fmt: skip
 def test_wrong_usage(run, write, flags):
@@ -99,6 +100,13 @@ def test_a_closed_pipe_ends_the_run_quietly(tmp_path, form):
     done = subprocess.run(words, stdout=writing, stderr=subprocess.PIPE, timeout=PATIENCE)
     os.close(writing)
     assert (done.returncode, done.stderr) == (1, b"")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="It needs a device that is full.")
+def test_a_full_disk_is_one_sentence(write):
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([*COMMAND, write(game())], stdout=full, stderr=subprocess.PIPE)
+    assert done.stderr == b"Error: Cannot print the results: No space left on device.\n"
 
 
 @posix_only
