@@ -24,6 +24,17 @@ class Entries(NamedTuple):
     rows: Indices | slice
     numbers: NumberArray
     player: int = 0
+    which: Any = ...
+    """For each row, its position in `numbers`, where these are kept without repeats."""
+
+    def without_repeats(self) -> Entries:
+        """Python's own numbers are slow to work on, and a formula mostly repeats a few."""
+        values = self.numbers.values
+        if values.dtype != object or not values.ndim:
+            return self
+        identities = np.fromiter(map(id, values.tolist()), np.uintp, len(values))
+        _, first, which = np.unique(identities, return_index=True, return_inverse=True)
+        return Entries(self.rows, NumberArray(values[first]), self.player, which.astype(np.int32))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -126,15 +126,16 @@ def _chance(graph: Graph, order: Order, most_bits: int) -> _Chance:
     dtype = np.int64 if common is not None and common < 2**40 else object
     tops, bottoms = np.zeros(len(moves), dtype), np.ones(len(moves), dtype)
     floats, rounded = np.zeros(len(moves)), np.zeros(len(moves), bool)
-    for rows, numbers, _ in graph.probabilities:
-        floats[seat[rows]] = numbers.floats()
+    for rows, numbers, _, which in graph.probabilities:
+        floats[seat[rows]] = numbers.floats()[which]
         if numbers.exact and common is not None:
-            tops[seat[rows]], bottoms[seat[rows]] = _parts(numbers)
+            tops[seat[rows]], bottoms[seat[rows]] = (np.asarray(x)[which] for x in _parts(numbers))
         else:
             rounded[seat[rows]] = True
 
     totals = np.lcm.reduceat(bottoms, starts)
     weights = tops * (np.repeat(totals, counts) // bottoms)
+    del tops, bottoms
     sums, float_sums = np.add.reduceat(weights, starts), np.add.reduceat(floats, starts)
     rounded = np.logical_or.reduceat(rounded, starts)
     wrong = np.where(rounded, abs(float_sums - 1) > limits.PROBABILITY_SLACK, sums != totals)
@@ -224,6 +225,6 @@ def _table(
     if not entries:
         return np.broadcast_to(np.zeros((), form.dtype), (len(wanted), players))
     table: NDArray[Any] = np.zeros((rows, players), form.dtype)
-    for where, numbers, player in entries:
-        table[where, player] = form.convert(numbers)
+    for where, numbers, player, which in entries:
+        table[where, player] = form.convert(numbers)[which]
     return table.take(wanted, axis=0)

@@ -191,6 +191,15 @@ def survival(steps, chance="2/3"):
     return by_rules({"n": 0}, {"go": {"when": f"n < {steps}", "outcomes": outcomes}})
 
 
+def test_probabilities_that_differ_from_state_to_state_stay_exact():
+    jump = {"for": {"k": "0..n - 1"}, "probability": "1/n", "payoffs": ["1/n"], "next": {"n": "k"}}
+    found = solved(by_rules({"n": 90}, {"go": {"when": "n", "outcomes": [jump]}}))
+    worth = [Fraction(0)]
+    for n in range(1, 91):
+        worth.append((1 + sum(worth)) / n)
+    assert found.payoffs == {"A": worth[90]}
+
+
 def test_a_long_run_of_chance_stays_exact():
     assert solved(survival(2000)).payoffs == {"A": 2 * (1 - Fraction(2, 3) ** 2000)}
 

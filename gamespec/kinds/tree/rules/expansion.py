@@ -79,9 +79,7 @@ class _Expansion:
     def expand(self) -> None:
         look_ahead = LookAhead(self._rules)
         cells = len(self._rules.start) + len(self._rules.players)
-        rows_in_a_block = min(
-            _CELLS_IN_A_BLOCK // min(cells, 32), limits.CELLS_AT_ONCE // 4 // cells
-        )
+        rows_in_a_block = _CELLS_IN_A_BLOCK // min(cells, 32 + cells // 4)
         done, size = 0, 1
         while done < self.states.count:
             block = self.states.block(done, min(done + size, self.states.count))
@@ -153,7 +151,7 @@ class _Expansion:
         self.labels.add(span.start, branches)
         self._pay(self._move_payoffs, rule, rows, span)
         if rule.probability is not None:
-            self._keep(self._probabilities, Entries(span, self._odds(rule.probability, rows)))
+            self._keep(self._probabilities, self._odds(rule.probability, rows, span))
         if rule.outcomes:
             targets = _SUDDEN_END - 1 - self._chance_nodes - np.arange(len(rows), dtype=np.int32)
             self._chance_nodes += len(rows)
@@ -168,14 +166,17 @@ class _Expansion:
 
     def _pay(self, table: list[Entries], rule: Rule, rows: Rows, where: Indices | slice) -> None:
         for player, formula in rule.payoffs.items():
-            self._keep(table, Entries(where, self._amounts(formula, rows), player))
+            self._keep(
+                table, Entries(where, self._amounts(formula, rows), player).without_repeats()
+            )
 
-    def _odds(self, formula: Formula, rows: Rows) -> NumberArray:
+    def _odds(self, formula: Formula, rows: Rows, span: slice) -> Entries:
         odds = self._amounts(formula, rows)
-        slack = 0 if odds.exact else limits.PROBABILITY_SLACK
-        if np.any(wrong := (odds.values < -slack) | (odds.values > odds.denominator + slack)):
-            raise rows.error(formula, odds, wrong, "a probability lies from 0 to 1")
-        return odds if odds.exact else odds.with_values(np.maximum(odds.values, 0))
+        entries = Entries(span, odds).without_repeats()
+        values, slack = entries.numbers.values, 0 if odds.exact else limits.PROBABILITY_SLACK
+        if (wrong := np.asarray((values < -slack) | (values > odds.denominator + slack))).any():
+            raise rows.error(formula, odds, wrong[entries.which], "a probability lies from 0 to 1")
+        return entries if odds.exact else Entries(span, odds.with_values(np.maximum(values, 0)))
 
     def _amounts(self, formula: Formula, rows: Rows) -> NumberArray:
         """Exact, unless they are fractions of too many digits, as a long discounting gives."""
