@@ -24,7 +24,7 @@ def main(groups):
     if len(groups) != 1:
         print("| work | gamespec | against | its figure | ratio | target |")
         print("| --- | --- | --- | --- | --- | --- |", flush=True)
-        # A process each, since a child's peak memory starts from its parent's.
+        # A process each, so that one group's imports and garbage cannot slow the next.
         for group in groups or GROUPS:
             subprocess.run([sys.executable, "-m", "benchmarks", group], check=True)
         return

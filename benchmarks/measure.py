@@ -1,6 +1,5 @@
 """Timing helpers, and the one form in which every benchmark reports."""
 
-import os
 import subprocess
 import sys
 import time
@@ -41,16 +40,20 @@ def best_time(function, repeats=3):
     return min(times)
 
 
+# A child's peak memory starts from its parent's, so a small process starts the command.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(child, 0)
+print(time.perf_counter() - start, usage.ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10))
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
 def command(words, repeats=3):
     """The best time and the peak memory of a whole command, which must succeed."""
-    runs = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, words)), stdout=subprocess.DEVNULL)
-        _, status, resources = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, words)
-        per_megabyte = 2**20 if sys.platform == "darwin" else 2**10
-        runs.append(Usage(time.perf_counter() - start, resources.ru_maxrss / per_megabyte))
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, words)]
+    runs = [Usage(*map(float, subprocess.check_output(launch).split())) for _ in range(repeats)]
     return min(runs, key=lambda usage: usage.seconds)

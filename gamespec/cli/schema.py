@@ -6,6 +6,7 @@ import json
 
 import click
 
+from gamespec import resources
 from gamespec.cli.flags import with_plugins
 from gamespec.cli.terminal import echo
 from gamespec.language.schemas import editor_schema
@@ -18,10 +19,14 @@ def schema_text(registry: Registry) -> str:
 
 
 @click.command("schema")
+@click.option("--result", is_flag=True, help="Print the schema of results instead.")
 @with_plugins
-def command(plugins: tuple[PluginFile, ...]) -> None:
+def command(result: bool, plugins: tuple[PluginFile, ...]) -> None:
     """Print the JSON Schema of specs, for an editor.
 
     It is self-contained, and covers every installed kind of game.
     """
-    echo(schema_text(registry_with(plugins)), nl=False)
+    if result:
+        echo(json.dumps(resources.schema("result"), indent=2))
+    else:
+        echo(schema_text(registry_with(plugins)), nl=False)

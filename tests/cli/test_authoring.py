@@ -56,6 +56,13 @@ def test_the_editors_schema_stands_alone_and_accepts_the_gallery(run):
         assert all("description" in key for key in case["then"]["properties"].values())
 
 
+def test_the_results_schema_is_printed(run):
+    result = gamespec.solve(GALLERY / "entry-deterrence.yaml").to_dict()
+    validator = jsonschema.Draft7Validator(json.loads(run("schema", "--result").stdout))
+    assert validator.is_valid(result)
+    assert not validator.is_valid({**result, "status": "nearly"})
+
+
 def test_check_says_what_it_understood_and_goes_on_after_a_mistake(run, write):
     checked = run("check", write("kind: tree"), GALLERY / "parent-game.yaml")
     assert checked.exit_code == 1
