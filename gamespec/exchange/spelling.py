@@ -46,7 +46,7 @@ class GambitSpelling:
             raise SpecError("This game has an infinite payoff, which Gambit's files cannot hold.")
         # One irrational number turns its neighbours into floats too, such as 1/3.
         simple = Fraction(number).limit_denominator(_SIMPLE_DENOMINATOR)
-        if abs(number) < _SIMPLE_SIZE and float(simple) == number:
+        if math.fabs(number) < _SIMPLE_SIZE and float(simple) == number:
             return number_text(simple)
         self._rounded = True
         return number_text(number)

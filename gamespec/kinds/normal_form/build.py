@@ -34,6 +34,12 @@ def build(draft: Draft) -> NormalFormGame:
             with draft.mistakes:
                 tables.append(_one_table(draft, strategies, entry))
     draft.mistakes.stop_if_any()
+    for player, table in zip(draft.players, tables, strict=True):
+        if not table.exact and np.isinf(table.values).any():
+            raise draft.document.key("table" if "table" in draft.document else "payoffs").error(
+                f"Some payoffs of {quoted(player)} are irrational, so all are rounded to floating "
+                "point, and one is past its limit of about 1e308. Use larger units."
+            )
     payoffs = tuple(table.reshaped(shape) for table in tables)
     return NormalFormGame(draft.players, tuple(each.names for each in strategies), payoffs)
 

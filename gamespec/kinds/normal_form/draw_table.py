@@ -26,7 +26,7 @@ _NARROW_LETTER = 0.1
 _WIDE_LETTER = 0.15
 _LINE = 0.18
 _GAP = 0.15
-_WIDEST_PICTURE = 10.5
+_WIDEST_PICTURE = 7.5
 _SHADE = "#F0E442"
 
 
@@ -80,7 +80,6 @@ class _Table:
         self._colours = [picture.colours[i % len(picture.colours)] for i in range(len(mixes))]
         self._row_labels, self._column_labels = self._labels(0), self._labels(1)
         cells = [cell for panel in panels for row in panel.rows for cell in row]
-        self._likeliest = max(map(self._chance, cells))
         self._slot = max(_width(text) for cell in cells for text in cell.payoffs) + 0.2
         self._cell_width = _GAP + max(len(mixes) * self._slot, *map(_width, self._column_labels))
         self._cell_height = max(0.55, _height(self._row_labels) + _GAP)
@@ -119,7 +118,7 @@ class _Table:
 
     def _draw_cell(self, cell: Cell, x: float, y: float) -> None:
         chance = self._chance(cell)
-        shade = to_rgba(_SHADE, 0.12 + 0.48 * chance / self._likeliest if chance else 0)
+        shade = to_rgba(_SHADE, 0.08 + 0.42 * math.sqrt(chance) if chance else 0)
         size = self._cell_width, self._cell_height
         self.axes.add_patch(Rectangle((x, y), *size, fc=shade, ec="0.3", lw=0.8, clip_on=False))
         start = x + (self._cell_width - (len(cell.payoffs) - 1) * self._slot) / 2

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from dataclasses import dataclass
+from fractions import Fraction
 
 from gamespec.kinds.normal_form.model import NormalFormGame
 from gamespec.kinds.normal_form.replies import best_replies
@@ -11,6 +12,7 @@ from gamespec.language.numbers import Number, show
 
 _MOST_STRATEGIES = 10
 _MOST_PANELS = 4
+_DIGITS = 15
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,14 @@ def panels(game: NormalFormGame) -> list[Panel]:
         return []
     payoffs = [table.objects() for table in game.payoffs]
     best = [best_replies(game, player) for player in range(len(shape))]
+    # Fifths or tenths suggest that the table was typed in decimals.
+    fractions = (x for table in payoffs for x in table.flat if isinstance(x, Fraction))
+    in_decimals = any(x.denominator % 5 == 0 for x in fractions)
 
     def cell(*at: int) -> Cell:
-        return Cell(at, [_payoff(table[at]) for table in payoffs], [bool(b[at]) for b in best])
+        return Cell(
+            at, [_payoff(table[at], in_decimals) for table in payoffs], [bool(b[at]) for b in best]
+        )
 
     return [
         Panel(fixed, [[cell(i, j, *fixed) for j in range(shape[1])] for i in range(shape[0])])
@@ -51,10 +58,9 @@ def probability(chance: Number, room: int = 11) -> str:
     return text if len(text) <= room and " " not in text else show(float(chance))
 
 
-def _payoff(number: Number) -> str:
-    """Decimals are shown as such, since a table of 0.35 and 1e-12 was hardly typed as fractions."""
-    text = show(number)
-    if isinstance(number, float) or "/" not in text or number.denominator < 10:
-        return text
-    decimal = show(float(number), 15)
-    return decimal if len(decimal) <= len(text) + 1 else text
+def _payoff(number: Number, in_decimals: bool) -> str:
+    if in_decimals and isinstance(number, Fraction) and abs(number) < 10**_DIGITS:
+        decimal = show(float(number), _DIGITS)
+        if Fraction(decimal) == number:
+            return decimal
+    return show(number)

@@ -1,8 +1,11 @@
+import random
+import re
 from fractions import Fraction
 
 import pytest
 
 import gamespec
+from gamespec.resources import GALLERY
 
 HEAD = """\
 kind: normal-form
@@ -107,6 +110,7 @@ def test_the_views_in_floats_keep_small_differences():
         ("table: [&r [&c [inf, 1], *c, *c], *r]", 4, "must be finite"),
         ("payoffs: {Row: [&r [[1, 2], 1, 1], *r]}", 4, "go under 'table'"),
         ("payoffs: {Row: [1, [1, 2, 3]]}", 4, "A list is needed here"),
+        ("payoffs: {Row: [&r [pi, 10^400, 1], *r]}", 4, "limit of about 1e308"),
         ("payoffs: {Rwo: 1}", 4, "Did you mean 'Row'?"),
         ("payoffs: {Row: 2 * Row}", 3, "the strategy 'Up' is not one"),
         ("payoffs: {Row: {file: short.txt}}", 4, "1 row of numbers, but 'Row' has 2"),
@@ -173,3 +177,39 @@ def test_aliases_that_double(write, errors):
     assert game_of(write(doubled(14))).payoffs[0].values.sum() == 3 * 2**13
     assert "more than 10,000,000 payoffs" in errors(doubled(30))[0].message
     assert "at most 32 players" in errors(doubled(60))[0].message
+
+
+@pytest.mark.parametrize("name", ["volunteers-dilemma", "shapleys-game", "rock-paper-scissors"])
+def test_any_damage_ends_in_a_result_or_a_spec_error(write, monkeypatch, name):
+    monkeypatch.setenv("GAMESPEC_DEBUG", "1")
+    text = (GALLERY / f"{name}.yaml").read_text()
+    text = "kind: normal-form\n" + text[text.index("players: [") : text.index("expect:")]
+    pieces, chance = re.findall(r"\w+|\s+|.", text), random.Random(0)
+    odd = [
+        "[]",
+        "{}",
+        "[[1]]",
+        "{a: 1}",
+        "1..2",
+        "inf",
+        "1/0",
+        "10^400",
+        "sqrt(2)",
+        "Row",
+        "''",
+        "",
+    ]
+    words = [i for i, piece in enumerate(pieces) if piece.isalnum()][3:]
+    statuses = set()
+    for _ in range(120):
+        damaged = list(pieces)
+        for i in chance.sample(words, chance.randint(1, 2)):
+            damaged[i] = chance.choice(odd)
+        try:
+            result = gamespec.solve(write("".join(damaged)), all=True)
+            statuses.add(result.status)
+            assert "failed" not in str(result)
+        except gamespec.SpecError as error:
+            assert error.errors and all(each.line for each in error.errors)
+            statuses.add("refused")
+    assert statuses == {"solved", "refused"}

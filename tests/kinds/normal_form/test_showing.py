@@ -34,6 +34,11 @@ def test_the_table_marks_best_replies_and_is_shown_once():
     assert "Ballet fan plays Ballet with probability 2/3 and Boxing with 1/3." in text
 
 
+def test_a_table_is_shown_in_decimals_only_where_they_are_exact():
+    text = words(gamespec.solve(spec_of([[["0.6", "0.25", "1/3"]], [["1e-12", 0, 0]]])))
+    assert "0.6*, 1e-12* 0.25*, 0 1/3*, 0" in text
+
+
 def test_dominated_strategies_are_named():
     big = 10**30
     first = [[big + 2, big + 2], [big + 1, big + 1], [big + 2, big], [big, big + 3]]

@@ -41,7 +41,8 @@ def without_pure_equilibria(tables, random):
 
 
 @pytest.mark.parametrize(
-    ("shape", "top"), [((2, 2, 2), 2), ((3, 3, 3), 3), ((2, 2, 2, 2), 2), ((5, 4, 3), 1000)]
+    ("shape", "top"),
+    [((2, 2, 2), 2), ((3, 3, 3), 3), ((2, 2, 2, 2), 2), ((5, 4, 3), 1000), ((3, 1, 3), 9)],
 )
 def test_random_games_are_solved_to_within_rounding(solve_tables, shape, top):
     random = np.random.default_rng(top)
