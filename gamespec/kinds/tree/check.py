@@ -136,4 +136,4 @@ def _regime(profile: Profile, path: list[str]) -> str:
         return ", ".join(words) or "no moves"
     # Two long paths that differ only in the middle must still be told apart.
     mark = zlib.crc32("\n".join(words).encode(errors="replace")) % 16**4
-    return f"{', '.join(abridged(words, 8))} #{mark:04x}"
+    return f"{', '.join(abridged(words, 8))} (variant {mark:04x})"

@@ -43,14 +43,10 @@ def _values(value: int | Sequence[int]) -> str:
     return f"[{', '.join(abridged(list(map(show, value)), 100))}]"
 
 
-def brief(number: Number) -> str:
+def brief(number: Number, decimal: bool = False) -> str:
     """A number for a table or a picture: a fraction only while that is easy to read."""
     text = show(number)
-    if "/" in text and len(text) > 9:
-        decimal = f"{to_float(number):.9g}"
-        return decimal if Fraction(decimal) == number else f"about {show(to_float(number))}"
+    if "/" in text and (decimal or len(text) > 9):
+        digits = f"{to_float(number):.9g}"
+        return digits if Fraction(digits) == number else f"about {show(to_float(number))}"
     return text
-
-
-def payoff_text(payoffs: Iterable[Number]) -> str:
-    return ", ".join(map(brief, payoffs))

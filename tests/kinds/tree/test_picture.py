@@ -41,10 +41,14 @@ def test_a_small_tree_shows_everything_and_stresses_what_is_chosen():
     assert {"Entrant", "Chance", "Strong (3/4)", "Fight", "-3/2, 3", "3/2, 1"} <= texts
 
 
+def test_a_game_in_tenths_is_drawn_in_decimals():
+    assert "25.6, 6.4" in [words.text for words in scene(GALLERY / "centipede.yaml").words]
+
+
 def test_a_large_tree_says_what_is_left_out():
     texts = [words.text for words in scene(GALLERY / "pyramid-100-rows.yaml").words]
-    assert "89 moves left out" in texts
-    assert texts.count("Walker") == 10
+    assert "91 moves left out" in texts
+    assert texts.count("Walker") == 8
     assert "5,050 states" in " ".join(texts)
 
 

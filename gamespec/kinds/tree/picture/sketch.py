@@ -7,7 +7,7 @@ from operator import add
 from typing import Any, Literal
 
 from gamespec.kinds.tree.model import TreeArrays, ratio
-from gamespec.kinds.tree.phrases import brief, payoff_text
+from gamespec.kinds.tree.phrases import brief
 from gamespec.kinds.tree.strategy import TreeStrategy
 from gamespec.language.wording import counted, printable
 
@@ -16,7 +16,7 @@ Emphasis = Literal["path", "chosen", "plain"]
 _MOST_ENDS = 36
 _MOST_LEVELS = 9
 _NEIGHBOURS = 3
-_FIRST_STEPS, _LAST_STEPS = 7, 3
+_FIRST_STEPS, _LAST_STEPS = 6, 2
 _STEPS_OFF_THE_PATH = 6
 
 
@@ -57,6 +57,9 @@ class Sketch:
     def __init__(self, strategy: TreeStrategy) -> None:
         self._profile, self._values = strategy._profile, strategy._verdict.values
         self._arrays = self._profile.arrays
+        # Tenths read better as decimals, as long as every number of the game has one.
+        scale = self._arrays.scale
+        self._decimal = scale % 5 == 0 and pow(10, scale.bit_length(), scale) == 0
         self._root = _Place(self._profile.root, (0,) * len(self._values), True)
 
     def whole(self) -> Shown | None:
@@ -149,13 +152,15 @@ class Sketch:
             if arrays.mover[visit] == TreeArrays.CHANCE:
                 moves = arrays.moves_of(visit)
                 total = sum(arrays.weight[moves.start : moves.stop].tolist())
-                shown.label += f" ({brief(ratio(arrays.weight.item(move), total))})"
+                shown.label += f" ({brief(ratio(arrays.weight.item(move), total), self._decimal)})"
             elif not place.on_path and profile.is_played(visit, move):
                 shown.emphasis = "chosen"
         mover = arrays.mover.item(place.visit)
         if cut or mover == TreeArrays.END:
             totals = map(add, place.collected, self._values[:, place.visit].tolist())
-            shown.text = clipped(payoff_text(map(arrays.number, totals)), 60)
+            shown.text = clipped(
+                ", ".join(brief(arrays.number(x), self._decimal) for x in totals), 60
+            )
             shown.cut = mover != TreeArrays.END
         else:
             shown.mover = mover

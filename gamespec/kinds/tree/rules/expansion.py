@@ -79,7 +79,9 @@ class _Expansion:
     def expand(self) -> None:
         look_ahead = LookAhead(self._rules)
         cells = len(self._rules.start) + len(self._rules.players)
-        rows_in_a_block = _CELLS_IN_A_BLOCK // min(cells, 32 + cells // 4)
+        rows_in_a_block = min(
+            _CELLS_IN_A_BLOCK // min(cells, 32), limits.CELLS_AT_ONCE // 4 // cells
+        )
         done, size = 0, 1
         while done < self.states.count:
             block = self.states.block(done, min(done + size, self.states.count))
