@@ -15,26 +15,45 @@ from gamespec_stackelberg.region import Region
 
 _ITERATIONS = 70
 _LONGEST_STEP = 0.25
+_PENALTY = 1e6
 
 
 class Climbed(NamedTuple):
     points: Floats
-    active: Flags
+    rough: Floats
+    """The same before polishing, which fails where the constraints are degenerate."""
     flat: Flags
     """The objective does not curve along the active constraints, so other points may tie."""
 
 
 class _State(NamedTuple):
-    """Every array ends in one column for each climb that is still going."""
+    """Every array ends in one column for each climb."""
 
-    number: Floats
     points: Floats
+    origin: Floats
     previous: Floats
     units: Floats
     scales: Floats
     slacks: Floats
     prices: Floats
     barrier: Floats
+
+
+class _Model(NamedTuple):
+    """The scaled problem around each point, as one of minimising. `lost` points are undefined."""
+
+    limits: Floats
+    slope: Floats
+    normals: Floats
+    curves: Floats
+    size: Floats
+    lost: Flags
+
+    def newton(self, stiffness: Floats, push: Floats) -> tuple[Floats, Floats]:
+        """The step where each constraint acts as a spring, and the least curvature met."""
+        springs = np.einsum("ijb,ikb->jkb", self.normals * stiffness[:, None], self.normals)
+        force = -self.slope - (self.normals * push[:, None]).sum(axis=0)
+        return _solve_convexified(self.curves + springs, force)
 
 
 class Barrier:
@@ -67,47 +86,49 @@ class Barrier:
         region, count = self.region, points.shape[1]
         limits = finite(region.problem.graph.evaluate(region.constraints, points)) * scales[1:]
         slacks = np.where(limits < -1e-4, -limits, np.maximum(limits, 0.03))
-        barrier = np.full(count, 3e-3)
-        state = _State(
-            np.arange(count) + 0.0, points.copy(), points[region.variables], region.units(points),
-            scales, slacks, barrier / slacks, barrier,
-        )  # fmt: skip
-        found = Climbed(points.copy(), np.zeros(slacks.shape, bool), np.zeros(count, bool))
+        start, barrier = points[region.variables], np.full(count, 3e-3)
+        arrays = (points, start, start, region.units(points), scales, slacks, barrier / slacks)
+        final = _State(*(array.copy() for array in arrays), barrier)
+        state, live = _State(*(array.copy() for array in final)), np.arange(count)
+        flat = np.zeros(count, bool)
         for iteration in range(_ITERATIONS):
-            region.problem.spend(len(state.number) * 2)
             state, done, curvature = self._step(state)
             done |= iteration == _ITERATIONS - 1
             if done.any():
-                ended = state.number[done].astype(np.intp)
-                slacks, prices = state.slacks[:, done], state.prices[:, done]
-                found.points[:, ended] = state.points[:, done]
-                found.active[:, ended] = (slacks < 1e-6) & (prices > 0.01 * slacks)
-                found.flat[ended] = curvature[done] < 1e-6
-                if done.all():
+                for whole, part in zip(final, state, strict=True):
+                    whole[..., live[done]] = part[..., done]
+                flat[live[done]] = curvature[done] < 1e-5
+                state, live = _State(*(array[..., ~done] for array in state)), live[~done]
+                if not live.size:
                     break
-                state = _State(*(array[..., ~done] for array in state))
-        return found
+        active = (final.slacks < 1e-6) & (final.prices > 0.01 * final.slacks)
+        rough = region.project(final.points, active, rounds=4)
+        return Climbed(self._polished(final), rough, flat)
 
-    def _step(self, state: _State) -> tuple[_State, Flags, Floats]:
-        _, points, previous, units, scales, slacks, prices, barrier = state
-        variables, terms = self.region.variables, len(self._terms)
-        n = len(variables)
-        weights = np.concatenate([scales[:1], scales[1:] * prices])
-        values = self.region.problem.graph.evaluate(self._nodes, np.concatenate([points, weights]))
+    def _model(self, state: _State) -> _Model:
+        n, terms, units = len(self.region.variables), len(self._terms), state.units
+        self.region.problem.spend(2 * state.points.shape[1])
+        weights = np.concatenate([state.scales[:1], state.scales[1:] * state.prices])
+        points = np.concatenate([state.points, weights])
+        values = self.region.problem.graph.evaluate(self._nodes, points)
         lost = ~np.isfinite(values[:-1]).all(axis=0)
         values[:, lost] = 0
-        misses = values[1:terms] * scales[1:] + slacks
-        slopes = values[terms : terms * (n + 1)].reshape(terms, n, -1) * units * scales[:, None]
-        normals, stiffness = slopes[1:], prices / slacks
-        matrix = values[terms * (n + 1) : -1].reshape(n, n, -1) * units * units[:, None]
-        matrix += np.einsum("ijb,ikb->jkb", normals * stiffness[:, None], normals)
-        push = barrier / slacks + stiffness * misses
-        move, curvature = _solve_convexified(matrix, -slopes[0] - (normals * push[:, None]).sum(0))
-        slack_move = -misses - (normals * move).sum(axis=1)
+        slopes = values[terms : terms * (n + 1)].reshape(terms, n, -1)
+        slopes = slopes * units * state.scales[:, None]
+        curves = values[terms * (n + 1) : -1].reshape(n, n, -1) * units * units[:, None]
+        size = finite(values[-1]) * state.scales[0]
+        return _Model(values[1:terms] * state.scales[1:], slopes[0], slopes[1:], curves, size, lost)
+
+    def _step(self, state: _State) -> tuple[_State, Flags, Floats]:
+        points, origin, previous, units, _, slacks, prices, barrier = state
+        variables, model = self.region.variables, self._model(state)
+        misses, stiffness, lost = model.limits + slacks, prices / slacks, model.lost
+        move, curvature = model.newton(stiffness, barrier / slacks + stiffness * misses)
+        slack_move = -misses - (model.normals * move).sum(axis=1)
         price_move = barrier / slacks - prices - stiffness * slack_move
         here = points[variables]
         # Beyond the guessed width of an infinite interval, steps may grow with the distance.
-        longest = np.maximum(_LONGEST_STEP, 3 * (abs(here) / units - 1) * self._endless(points))
+        longest = np.maximum(_LONGEST_STEP, 3 * (abs(here - origin) / units - 1))
         length = np.minimum(_room(slacks, slack_move), (longest / abs(move)).min(axis=0))
         length[lost] = 0
         price_length = np.where(lost, 0, _room(prices, price_move))
@@ -117,17 +138,29 @@ class Barrier:
         stride = abs(move).max(axis=0)
         shrink = np.clip((1 - np.minimum(length, price_length)) ** 2, 0.03, 0.8)
         barrier = np.maximum(shrink * gap, np.minimum(gap, 0.01 * stride**2))
-        enough = 1e-15 * np.clip(finite(values[-1]) * scales[0], 1e-9, 1)
-        done = (gap < enough) & ((stride < 1e-9) | (gap < 1e-4 * enough))
+        enough = 1e-13 * np.clip(model.size, 1e-9, 1)
+        done = (gap < enough) & (stride < 1e-6)
         done |= (length < 1e-9) & (stride < 1e3) | (prices.max(axis=0, initial=0) > 1e13)
-        done = done & ~lost | ~(abs(points[variables]) < 1e13 * units).all(axis=0)
+        done = done & ~lost | ~(abs(here - origin) < 1e13 * units).all(axis=0)
         previous = np.where(lost, previous, here)
-        changed = {"slacks": slacks, "prices": prices, "barrier": barrier, "previous": previous}
-        return state._replace(**changed), done, curvature
+        moved = state._replace(slacks=slacks, prices=prices, barrier=barrier, previous=previous)
+        return moved, done, curvature
 
-    def _endless(self, points: Floats) -> Floats:
-        problem = self.region.problem
-        return np.array([[len(problem.edges(v)) < 2] for v in self.region.variables], float)
+    def _polished(self, state: _State) -> Floats:
+        """The barrier blurs constraints that barely bind; the method of multipliers does not."""
+        variables = self.region.variables
+        for _ in range(5):
+            model = self._model(state)
+            push = np.maximum(state.prices + _PENALTY * model.limits, 0)
+            model.curves[range(len(variables)), range(len(variables))] += 1e-8
+            move, _ = model.newton(_PENALTY * (push > 0), push)
+            move *= np.minimum(1, 1e-3 / abs(move).max(axis=0))
+            state.points[variables] += move * state.units
+            prices = (push > 0) * (push + _PENALTY * (model.normals * move).sum(axis=1))
+            state = state._replace(prices=prices.clip(0))
+            if abs(move).max() < 1e-14:
+                break
+        return self.region.project(state.points, state.prices > 0, rounds=3)
 
 
 def _room(values: Floats, moves: Floats) -> Floats:

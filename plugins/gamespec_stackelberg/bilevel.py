@@ -13,12 +13,12 @@ import numpy as np
 
 from gamespec_stackelberg.calculus import bits
 from gamespec_stackelberg.cloud import Cloud
-from gamespec_stackelberg.graph import Flags, Floats
+from gamespec_stackelberg.graph import ZERO, Flags, Floats
+from gamespec_stackelberg.newton import distinct_columns
 from gamespec_stackelberg.problem import Outcome, Problem, Step, finite, joined, taken
 from gamespec_stackelberg.region import Region, shares
 
 _SAMPLES = 400
-_SEEDS = 40
 _LINEAR_NODES, _NODES = 2500, 150
 _CUTS = 6
 
@@ -49,7 +49,7 @@ class Bilevel:
             problem, range(problem.count), self.goal.constraints + self.reply_goal.constraints
         )
         self._spread = self._everything.spread(
-            np.zeros((problem.count, 1)), shares(problem.count, 200)
+            np.zeros((problem.count, 1)), 0.9999 * shares(problem.count, 200)
         )
         limits = Region(problem, self.theirs, self.reply_goal.constraints).constraints
         self._limits = [c for c in limits if problem.graph.uses[c] & bits(self.theirs)]
@@ -68,6 +68,9 @@ class Bilevel:
             np.concatenate([self._units, np.ones(prices)]),
         )
         self.program = self._program()
+        unconditioned = self._terms.copy()
+        unconditioned[prices : prices + len(self.theirs)] = [ZERO] * len(self.theirs)
+        self._cornered = Program(problem, self._objective, unconditioned, self.program.units)
 
     def solve(self, start: Floats) -> Outcome:
         samples = self._sample(start)
@@ -161,24 +164,34 @@ class Bilevel:
             ]
         return point
 
-    def _from_seeds(self, samples: Outcome) -> Outcome:
-        """Climb from the best samples of each active set that occurs among them."""
-        graph, points = self.problem.graph, samples.points
-        values, _, gaps = self.problem.judge(self.goal, samples)
-        active = graph.evaluate(self._terms[: len(self._limits)], points) > -1e-8
-        places = points / self._units[:, None]
+    def _seeds(self, samples: Outcome) -> list[int]:
+        """The best sample of each active set; then others far from those, feasible or not."""
+        samples_open = np.flatnonzero(samples.gaps == 0)
+        if not samples_open.size:
+            return []
+        points = samples.points[:, samples_open]
+        values, _, gaps = self.problem.judge(self.goal, taken(samples, samples_open))
+        hopes = self.problem.graph.evaluate([self.goal.objective], points)[0]
+        labels = distinct_columns(1 * self._active(points))[1]
+        spans = (
+            np.minimum(np.ptp(points, axis=1), self._units)[:, None] + 1e-6 * self._units[:, None]
+        )
         seeds: list[int] = []
-        order = [i for i in np.lexsort((-values, gaps)) if samples.gaps[i] == 0]
-        for most_alike in (1, 4):
+        by_merit, by_hope = np.lexsort((-values, gaps)), np.argsort(-hopes)
+        for order, most_alike, most in ((by_merit, 1, 24), (by_merit, 3, 34), (by_hope, 5, 44)):
             for i in order:
-                alike = [j for j in seeds if (active[:, i] == active[:, j]).all()]
-                apart = all(abs(places[:, i] - places[:, j]).max() > 0.2 for j in alike)
-                if (
-                    len(seeds) < _SEEDS * (0.7 if most_alike == 1 else 1)
-                    and len(alike) < most_alike
-                    and apart
-                ):
-                    seeds.append(i)
+                alike = [j for j in seeds if labels[i] == labels[j]]
+                if len(seeds) < most and len(alike) < most_alike:
+                    distances = abs((points[:, alike] - points[:, [i]]) / spans).max(axis=0)
+                    seeds += [i] * bool((distances > 0.2).all())
+        return [int(seed) for seed in samples_open[seeds]]
+
+    def _active(self, points: Floats) -> Flags:
+        return self.problem.graph.evaluate(self._terms[: len(self._limits)], points) > -1e-8
+
+    def _from_seeds(self, samples: Outcome) -> Outcome:
+        graph, points, seeds = self.problem.graph, samples.points, self._seeds(samples)
+        active = self._active(points)
         walked = [self._walk(points[:, i], active[:, i]) for i in seeds]
         found = [(point, binding, i) for (point, binding), i in zip(walked, seeds, strict=True)]
         if not found:
@@ -198,6 +211,11 @@ class Bilevel:
         point, height, kept = self._with_prices(choices, active), -np.inf, active
         for _ in range(4):
             found = self.program.solve(point, *self._piece(active, ~active))
+            if found is None and height == -np.inf and active.sum() >= len(self.theirs):
+                # Where the follower's region shrinks to a point, no multipliers exist.
+                piece = self._piece(active, np.ones_like(active))
+                if (found := self._cornered.solve(point, *piece)) is not None:
+                    return self._cornered.polished(found, *piece), active
             if found is None or (values := self.program.values(found))[0] <= height + 1e-10:
                 break
             point, height, kept = found, values[0], active

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gamespec_stackelberg.barrier import Barrier
+from gamespec_stackelberg.barrier import Barrier, Climbed
 from gamespec_stackelberg.newton import Newton, distinct_columns
 from gamespec_stackelberg.graph import Flags, Floats, Ints
 from gamespec_stackelberg.pieces import END, UNKNOWN, groups
@@ -52,17 +52,18 @@ class Interior:
             size, best, others = 32, int(not self._concave), 1
         spread = shares(len(self.region.variables), size)
         samples = self.region.spread(points, spread)
-        scales = self.barrier.scales(samples, count)
+        inward = self.region.spread(points, _inward(spread))
+        scales = self.barrier.scales(inward, count)
         values, _, gaps = self.problem.judge(self.goal, self.problem.solve(samples))
         ranking = np.lexsort((-values.reshape(count, -1), gaps.reshape(count, -1)))
         ranking += np.arange(count)[:, None] * size
-        promising = self.region.spread(points, _inward(spread))[:, ranking[:, :best].ravel()]
+        promising = inward[:, ranking[:, :best].ravel()]
         owners = np.concatenate([np.arange(count).repeat(best), np.arange(count).repeat(others)])
         starts = np.hstack([promising, self._inside(points, others)])
         climbed = self.barrier.climb(starts, scales[:, owners])
         # The best samples stay in the running: they hold corners exactly, and those may tie.
         kept = ranking[:, : 1 if self._concave else 16]
-        found = np.hstack([samples[:, kept.ravel()], self._settled(climbed.points, climbed.active)])
+        found = np.hstack([samples[:, kept.ravel()], self._settled(climbed)])
         chosen, gaps = self._best(np.concatenate([kept.ravel() // size, owners]), found)
         found = found[:, chosen]
         flat = np.isin(np.arange(count), owners[climbed.flat])
@@ -76,16 +77,14 @@ class Interior:
         spread[:, 0] = 0.45
         return self.region.spread(points, _inward(spread))
 
-    def _settled(self, points: Floats, active: Flags) -> Floats:
-        """Exactly on the active constraints, unless that makes things worse."""
-        region = self.region
-        exact = region.project(points, active, rounds=4)
-        points = region.confine(points)
-        before, _, gaps_before = self.problem.judge(self.goal, self.problem.solve(points))
-        after, sizes, gaps = self.problem.judge(self.goal, self.problem.solve(exact))
-        moved = (abs(exact - points)[region.variables] / region.units(points)).max(axis=0)
-        worse = (gaps > gaps_before) | ((after < before - 1e-10 * sizes) & (moved > 1e-9))
-        return np.where(worse, points, exact)
+    def _settled(self, climbed: Climbed) -> Floats:
+        """The polished points, unless they are worse."""
+        before, sizes, gaps_before = self.problem.judge(
+            self.goal, self.problem.solve(climbed.rough)
+        )
+        after, _, gaps = self.problem.judge(self.goal, self.problem.solve(climbed.points))
+        worse = (gaps > gaps_before) | (after < before - 10 * _NOISE * sizes)
+        return np.where(worse, climbed.rough, climbed.points)
 
     def _best(self, owners: Ints, points: Floats) -> tuple[Ints, Floats]:
         return self.problem.best(self.goal, owners, self.problem.solve(points), _NOISE)
@@ -99,11 +98,11 @@ class Interior:
         starts = (1 - pull) * extended.repeat(tries, axis=1) + pull * self._inside(extended, tries)
         starts[-1], owners = extended[-1].repeat(tries), np.arange(count).repeat(tries)
         starts[: self.region.variables[0]] = points[: self.region.variables[0], owners]
-        samples = self.region.spread(extended, shares(len(self.region.variables), 32))
+        samples = self._inside(extended, 32)
         found = [points]
         for barrier in self._for_favourite:
             climbed = barrier.climb(starts, barrier.scales(samples, count)[:, owners])
-            found.append(barrier.region.project(climbed.points, climbed.active, rounds=4)[:-1])
+            found += [climbed.points[:-1], climbed.rough[:-1]]
         tried = np.hstack(found)
         owners = np.concatenate([np.arange(count), np.tile(owners, len(found) - 1)])
         return tried[:, self._best(owners, tried)[0]]

@@ -46,7 +46,14 @@ class Roots:
         found = [np.zeros((0, len(origin)))]
         for derivatives in self._polynomials:
             scale = [[factorial(k)] for k in range(len(derivatives))]
-            found.append(origin + _roots(self._graph.evaluate(derivatives, points) / scale))
+            roots = origin + _roots(self._graph.evaluate(derivatives, points) / scale)
+            if len(derivatives) > 2:
+                # Coefficients taken far from a root lose digits, which one Newton step restores.
+                there = np.repeat(points[:, None], len(roots), axis=1)
+                there[self._variable] = roots
+                step = np.divide(*self._graph.evaluate(derivatives[:2], there))
+                roots -= np.where(abs(step) < 1e-10 * abs(roots), step, 0)
+            found.append(roots)
         return np.concatenate(found)
 
 

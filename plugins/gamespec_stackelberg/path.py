@@ -109,7 +109,8 @@ class Stage:
             if values[2] == np.inf or (rises[2] > 0 and rises[2] >= 0.99 * rises[1] > 0):
                 bound = "an upper" if at > 0 else "a lower"
                 raise self._unbounded(move, variable, way, f"Give {variable.name} {bound} bound.")
-            smooth = self.problem.graph.is_smooth([self.problem.payoffs[move.player]], -1)
+            last = self.rows[-1] + 1 == self.problem.count
+            smooth = last and self.problem.graph.is_smooth([self.problem.payoffs[move.player]], -1)
             if rises[2] >= 0 and values[2] > values[0] and (smooth or abs(at) > 1e9):
                 self._warn(move, f"{way} without end")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -91,6 +92,12 @@ class Problem:
         if self.risky:
             gaps[np.isnan(self.graph.evaluate(self.risky, points)).any(axis=0)] = np.inf
         return Outcome(points, np.full(len(gaps), END), gaps)
+
+    @cached_property
+    def extents(self) -> Floats:
+        from gamespec_stackelberg.extent import extents
+
+        return extents(self)
 
     def spend(self, points: float) -> None:
         before, self.work = self.work, self.work + points + _CALL

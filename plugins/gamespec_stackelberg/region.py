@@ -7,8 +7,13 @@ from itertools import product
 
 import numpy as np
 
+from gamespec_stackelberg.calculus import bits
+from gamespec_stackelberg.extent import anchor
 from gamespec_stackelberg.graph import Flags, Floats
 from gamespec_stackelberg.problem import Problem, finite
+
+
+_VAST = 300
 
 
 class Region:
@@ -20,32 +25,42 @@ class Region:
         self.curbed = len(self.constraints) > len(edges)
         slopes = [problem.graph.slope(c, v) for c in self.constraints for v in variables]
         self._nodes = self.constraints + slopes
+        self._extents = problem.extents[self.variables]
+        ends = [end for variable in variables for end in problem.bounds[variable]]
+        self._tangled = any(problem.graph.uses[end] & bits(variables) for end in ends)
         self._real = np.array([[not problem.whole[variable]] for variable in variables])
 
     def units(self, points: Floats) -> Floats:
-        """Each variable's width or, where that is infinite, a guess from the choices before it."""
+        """Each variable's width or, where that is infinite or vast, the extent that matters."""
         known = abs(finite(points[: self.variables[0]])).max(axis=0, initial=1)
         units = []
-        for variable in self.variables:
+        for variable, extent in zip(self.variables, self._extents, strict=True):
             low, high = self.problem.interval(variable, points)
-            guess = 10 * np.maximum(known, np.maximum(abs(finite(low)), abs(finite(high))))
-            units.append(np.where(high - low < np.inf, np.where(high > low, high - low, 1), guess))
+            width = np.where(high > low, high - low, 1)
+            guess = np.where(width < np.inf, width, 10 * np.maximum(known, abs(anchor(low, high))))
+            units.append(np.where(width > _VAST * extent, extent, guess))
         return np.array(units)
 
     def spread(self, points: Floats, shares: Floats) -> Floats:
         """For each point in turn, a copy at each column of shares of the intervals."""
-        count, units = points.shape[1], np.repeat(self.units(points), shares.shape[1], axis=1)
-        points = np.repeat(points, shares.shape[1], axis=1)
-        for variable, share, unit in zip(
-            self.variables, np.tile(shares, count), units, strict=True
+        count, points = points.shape[1], np.repeat(points, shares.shape[1], axis=1)
+        for row, (variable, share) in enumerate(
+            zip(self.variables, np.tile(shares, count), strict=True)
         ):
+            if not row or self._tangled:
+                units = self.units(points)
             low, high = self.problem.interval(variable, points)
-            outward = unit * share**3 * (1 + 9 * share**9)
-            either_way = unit * (2 * share - 1) ** 3
-            endless = np.where(low > -np.inf, low + outward, high - outward)
-            inside = np.where(share == 1, high, low + share * (high - low))
-            value = np.where(np.isfinite(endless), endless, either_way)
-            points[variable] = finite(np.where(high - low < np.inf, inside, value))
+            value = low + share * (high - low)
+            if (open_ := high - low > units[row]).any():
+                start = anchor(low, high)
+                signed = np.where(
+                    start == low, share, np.where(start == high, -share, 2 * share - 1)
+                )
+                outward = start + units[row] * signed * abs(signed) * (1 + 4 * signed**8)
+                value = np.where(
+                    open_ & ((share > 0) | (low == -np.inf)), outward, np.fmax(value, low)
+                )
+            points[variable] = finite(np.where((share == 1) & (high < np.inf), high, value))
         return self.confine(points)
 
     def confine(self, points: Floats) -> Floats:

@@ -9,6 +9,7 @@ from gamespec_stackelberg.graph import EPSILON, Floats, Ints
 from gamespec_stackelberg.pieces import UNKNOWN, groups
 from gamespec_stackelberg.problem import (
     FEW,
+    SLACK,
     Goal,
     Outcome,
     Problem,
@@ -39,8 +40,8 @@ class Survey:
         self.beyond = np.zeros(0, np.intp)
         """For a sample at a kink, the piece on the other side."""
         self._best = np.full(len(width), -np.inf)
-        # A reply that was itself searched for is less precise than a formula.
-        self._noise = 8 * EPSILON if later.depth == 0 else 1e-13
+        # A reply that was searched for, or a constraint's slack, is coarser than a formula.
+        self._noise = 4 * SLACK if goal.constraints else SLACK if later.depth else 8 * EPSILON
 
     def samples(self, numbers: Ints | slice) -> Samples:
         return Samples(*self.table[:, numbers])

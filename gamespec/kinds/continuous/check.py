@@ -8,7 +8,7 @@ from gamespec.kinds.continuous.binding import binding, regime
 from gamespec.kinds.continuous.deviations import Deviations, Search
 from gamespec.kinds.continuous.model import ContinuousGame
 from gamespec.kinds.continuous.policy import ContinuousPolicy, play_on
-from gamespec.kinds.continuous.rules import ANSWER_SLACK, DEVIATION_SLACK, EPSILON, Rules
+from gamespec.kinds.continuous.rules import ANSWER_SLACK, DEVIATION_SLACK, EPSILON, Flags, Rules
 from gamespec.kinds.tolerance import allowed_regret
 from gamespec.language.formula.floats import Floats
 from gamespec.language.numbers import show
@@ -82,7 +82,7 @@ class _Check:
             self._gains(search, plays, found)
             self._ties(search, plays, found)
             self._unanswered(search, found)
-            onward.append(_histories(found, max(2, _OFF_PATH // len(moves))))
+            onward.append(_histories(found, plays[:, :1], max(2, _OFF_PATH // len(moves))))
         return np.concatenate(onward, axis=1)[:, : 2 * _OFF_PATH + 2]
 
     def _stand_in(self, plays: Floats) -> Floats:
@@ -234,14 +234,15 @@ def _spread_nearby(
     radius = np.maximum(np.maximum(abs(play[rows]), abs(best - play)[rows]), 1e-3 * widths)
     radius = np.minimum(radius, 0.101 * widths)
     radius = np.maximum(radius, [[variable.whole] for variable in search.free])
-    nearby = values[(abs(points[rows] - play[rows]) <= radius).all(axis=0) & np.isfinite(values)]
+    close = (abs(points[rows] - play[rows]) <= radius).all(axis=0)
+    nearby = values[close & np.isfinite(values) & _tame(points, play)]
     return float(np.ptp(nearby)) if nearby.size else 0.0
 
 
-def _histories(found: Deviations, count: int) -> Floats:
+def _histories(found: Deviations, path: Floats, count: int) -> Floats:
     """Deviations from the path whose replies are to be judged too: some answered, some not."""
     points = found.points[:, 0, : found.scanned]
-    answered = np.flatnonzero(~np.isnan(found.values[0, : found.scanned]))
+    answered = np.flatnonzero(~np.isnan(found.values[0, : found.scanned]) & _tame(points, path))
     unanswered = np.flatnonzero(found.unanswered[0, : found.scanned])
     picks = [
         group[np.unique(np.linspace(0, len(group) - 1, most).astype(int))]
@@ -249,6 +250,12 @@ def _histories(found: Deviations, count: int) -> Floats:
         if group.size
     ]
     return points[:, np.concatenate(picks)] if picks else points[:, :0]
+
+
+def _tame(points: Floats, play: Floats) -> Flags:
+    """Where no reply has run off toward infinity, as the demand for a free good does."""
+    usual = np.median(abs(np.nan_to_num(points)), axis=1, keepdims=True) + abs(play)
+    return np.asarray(~(abs(points) > 1e8 * np.where(usual > 0, usual, 1)).any(axis=0))
 
 
 def _tidy(value: float) -> float:

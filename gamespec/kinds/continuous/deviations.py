@@ -108,9 +108,11 @@ class Search:
             low, high = self.rules.bounds(variable, points)
             width = self.widths(base)[self.free.index(variable)]
             start = np.where(low > -np.inf, low, np.where(high < np.inf, high - width, -width / 2))
-            points[variable.index] = start + share * np.where(
-                high - low < np.inf, high - low, width
-            )
+            length = np.where(high - low < np.inf, high - low, width)
+            if len(self.rows) > 1:
+                # Every third point is drawn in, as a wide interval may matter only near its start.
+                share[::3] *= 10 ** self._random.uniform(-7, 0, len(share[::3]))
+            points[variable.index] = start + share * length
         return points
 
     def _ladders(self, base: Floats) -> Floats:

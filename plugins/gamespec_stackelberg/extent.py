@@ -1,0 +1,60 @@
+"""How far from its start a variable matters, where its interval is infinite or needlessly wide."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gamespec_stackelberg.graph import Floats
+from gamespec_stackelberg.problem import Problem, finite
+
+_DISTANCES = np.logspace(-12, 12, 49)
+_TRIALS = 8
+
+
+def anchor(low: Floats, high: Floats) -> Floats:
+    """The point of an interval from which distances are measured."""
+    one_sided = np.isinf(low) != np.isinf(high)
+    return np.where(one_sided, finite(low) + finite(high), np.clip(0, low, high))
+
+
+def extents(problem: Problem) -> Floats:
+    """For each variable, a few times the distance at which constraints and slopes change sign.
+
+    It is read from the formulas alone, and so follows the units that the author chose.
+    """
+    graph, random = problem.graph, np.random.default_rng(0)
+    constraints = [c for each in problem.constraints.values() for c in each]
+    owners = [move.player for move in problem.game.moves for _ in move.variables]
+    slopes = [graph.slope(problem.payoffs[owner], v) for v, owner in enumerate(owners)]
+    found = np.full(problem.count, np.inf)
+    for _ in range(3):
+        for variable in range(problem.count):
+            signs = [c for c in (slopes[variable], *constraints) if graph.uses[c] >> variable & 1]
+            others = [slope for slope in slopes if graph.uses[slope] >> variable & 1]
+            points = _typical(problem, found, random.random((problem.count, _TRIALS)))
+            changes = _sign_changes(problem, signs, variable, points)
+            if not changes.size:
+                changes = _sign_changes(problem, others, variable, points)
+            if changes.size:
+                found[variable] = 3 * np.quantile(changes, 0.75)
+    return found
+
+
+def _typical(problem: Problem, found: Floats, shares: Floats) -> Floats:
+    points = np.zeros_like(shares)
+    for variable, share in enumerate(shares):
+        low, high = problem.interval(variable, points)
+        # Small multiples of what is known, so that guesses cannot feed on each other and grow.
+        reach = 0.1 * found[variable] if found[variable] < np.inf else 1e-6 * finite(high - low)
+        way = np.where(anchor(low, high) < high, 1, -1)
+        points[variable] = np.clip(anchor(low, high) + way * share * reach, low, high)
+    return points
+
+
+def _sign_changes(problem: Problem, nodes: list[int], variable: int, points: Floats) -> Floats:
+    low, high = (end[:, None, None] for end in problem.interval(variable, points))
+    line = anchor(low, high) + np.array([[1], [-1]]) * _DISTANCES
+    grid = np.broadcast_to(points[:, :, None, None], (len(points), *line.shape)).copy()
+    grid[variable] = np.where((line >= low) & (line <= high), line, np.nan)
+    signs = np.sign(problem.graph.evaluate(nodes, grid))
+    return _DISTANCES[1:][np.nonzero(signs[..., 1:] * signs[..., :-1] < 0)[-1]]
