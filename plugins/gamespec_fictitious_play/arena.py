@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
-EPSILON = float(np.finfo(np.float64).eps)
+# Payoffs that differ by less than this share of their size are tied.
+TIED = 256 * float(np.finfo(np.float64).eps)
 
 
 class Subgame(Protocol):
@@ -88,14 +89,19 @@ class Tally:
         self.uniform = normalised(np.ones(len(arena.side_of)), arena.side_of)
 
     def mix(self) -> Floats:
-        return (self.uniform + self.counts) / (self.rounds + 1)
+        # Not by the number of rounds, which is off by one if Ctrl-C comes in mid-round.
+        return normalised(self.uniform + self.counts, self.arena.side_of)
 
-    def scores(self) -> tuple[list[Floats], float]:
-        """Each side's payoffs against the mix, and a factor by which all have been multiplied."""
-        payoffs = self.arena.payoffs(self.mix())
-        return [payoffs[side] for side in self.arena.sides], 1.0
+    def best_replies(self) -> Sequence[int | np.intp]:
+        """For each side, the first of its plans that are best to within rounding."""
+        payoffs = self.arena.payoffs((self.uniform + self.counts) / (self.rounds + 1))
+        replies = []
+        for side, size in zip(self.arena.sides, self.arena.typical.tolist(), strict=True):
+            best = payoffs[side].max()
+            replies.append((payoffs[side] >= best - TIED * (size + abs(best))).argmax())
+        return replies
 
-    def add(self, replies: list[int]) -> None:
+    def add(self, replies: Sequence[int | np.intp]) -> None:
         """One round, with each side's reply given by its position among that side's plans."""
         for side, reply in zip(self.arena.sides, replies, strict=True):
             self.counts[side.start + reply] += 1

@@ -16,7 +16,7 @@ from gamespec_fictitious_play.arena import Floats, above_mean, normalised
 from gamespec_fictitious_play.equations import Equations
 
 _MOST_STEPS = 1_500
-_LOWEST_MU = 1e-13
+_LOWEST_MU = 1e-15
 
 
 def central_path(equations: Equations, prior: Floats) -> Iterator[Floats]:
@@ -38,7 +38,7 @@ def central_path(equations: Equations, prior: Floats) -> Iterator[Floats]:
         point, direction, orientation, stride = moved, turned, sign, min(stride * 1.5, 30)
         if (mu := np.exp(point[-1])) < due:
             yield path.mix(point)
-            due = mu / 20
+            due = mu / 100
         if not _LOWEST_MU < mu < 1e30:
             return
     yield path.mix(point)

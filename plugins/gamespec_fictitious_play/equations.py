@@ -9,9 +9,8 @@ import numpy as np
 
 from gamespec_fictitious_play.arena import Arena, Floats, Indices, Subgame, above_mean
 
-# Counted in steps rather than seconds, so that every machine gives the same answer.
-_QUICK_WORK, _THOROUGH_WORK = 1e10, 3e11
-_SMALLEST_STEP = 250**3
+_QUICK_WORK, _THOROUGH_WORK, _COSTLY_WORK = 2e9, 3e10, 3e9
+_STEPS_AT_ANY_SIZE = 200
 
 
 class OutOfWork(Exception):
@@ -19,16 +18,25 @@ class OutOfWork(Exception):
 
 
 class Work:
-    """An allowance for linear algebra. A step costs the cube of the number of plans."""
+    """An allowance of Newton steps, weighed by their size, so that no answer depends on a clock."""
 
-    def __init__(self, thorough: bool, report: Callable[[], None]) -> None:
-        self._left = _THOROUGH_WORK if thorough else _QUICK_WORK
-        self._report = report
+    def __init__(self, progress: Callable[[str], None]) -> None:
+        self._progress = progress
+        self._spent = self._limit = self._steps_left = 0.0
+
+    def renew(self, thorough: bool) -> None:
+        self._limit = self._spent + (_THOROUGH_WORK if thorough else _QUICK_WORK)
+        self._steps_left = _STEPS_AT_ANY_SIZE * thorough
+
+    @property
+    def was_costly(self) -> bool:
+        return self._spent > _COSTLY_WORK
 
     def spend(self, plans: int) -> None:
-        self._report()
-        self._left -= max(plans**3, _SMALLEST_STEP)
-        if self._left < 0:
+        self._progress(f"refining a mix of {plans:,} plans")
+        self._spent += (plans + 120) ** 3
+        self._steps_left -= 1
+        if self._spent > self._limit and self._steps_left < 0:
             raise OutOfWork
 
 
@@ -54,7 +62,7 @@ class Equations:
         slopes = slopes - ((self.members * mix) @ slopes)[self.side_of]
         gains = above_mean(self._subgame.payoffs(mix), mix, self.side_of)
         spread = self.members @ (mix * (abs(slopes) @ mix + abs(gains)))
-        scale = np.where(spread > 1e-6 * self._typical, spread, self._typical)
+        scale = np.where(spread > 1e-12 * self._typical, spread, self._typical)
         return replace(self, _scale=scale[self.side_of])
 
     def payoffs(self, mix: Floats) -> Floats:

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from itertools import accumulate, combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gamespec.kinds.timing import TimingGame
 from gamespec_fictitious_play.arena import Arena, Floats, Indices, Subgame, typical_size
@@ -38,10 +39,10 @@ class _Terms:
 class ObservedArena(Arena):
     def __init__(self, game: TimingGame) -> None:
         self._sums = _Sums(game)
-        by_role = [list(_Histories(game, role, self._sums).terms()) for role in range(game.roles)]
-        typical = [typical_size(np.concatenate([t.payoff for t in terms])) for terms in by_role]
+        roles = range(game.roles)
+        typical = [typical_size(game.magnitudes(role)) for role in roles]
         super().__init__([game.plan_count] * game.roles, typical, np.ones(game.roles))
-        parts = [part for terms in by_role for part in terms]
+        parts = [part for role in roles for part in _Histories(game, role, self._sums).terms()]
         self._terms = _Terms(
             np.concatenate([part.payoff for part in parts]),
             np.concatenate([part.own for part in parts]),
@@ -59,7 +60,7 @@ class ObservedArena(Arena):
         keys = np.packbits(member, axis=1)
         _, first, same = np.unique(keys, axis=0, return_index=True, return_inverse=True)
         own, others = (same.ravel()[used.searchsorted(at)] for at in (terms.own, terms.others))
-        held = member[first].any(axis=1)
+        held = np.count_nonzero(member[first], axis=1) > 0
         live = held[own] & held[others].all(axis=0)
         kept = _Terms(terms.payoff[live], own[live], others[:, live])
         return _FewPlans(member[first].astype(np.float64), kept)
@@ -134,7 +135,7 @@ class _Sums:
             payoffs = total.reshape(-1, self.times) + payoffs.reshape(-1, 1)
         return payoffs.ravel()
 
-    def members(self, positions: Indices, plans: Indices) -> np.typing.NDArray[np.bool_]:
+    def members(self, positions: Indices, plans: Indices) -> NDArray[np.bool_]:
         """By [mass, plan], whether the plan counts towards the mass. Positions are in order."""
         role, *planned = np.unravel_index(plans, (self.roles, *[self.times] * self.stages))
         blocks = []
@@ -202,7 +203,8 @@ class _Histories:
         sort = np.where(time == latest + 1, _BY, _AT)
         previous = np.maximum(latest, 0) * self.game.uses_previous
         early = time < count - 1
-        for (movers, left), ways in _splits(batch.waiting).items():
+        splits = _splits(batch.waiting) if early.any() else {(batch.waiting, ()): 1}
+        for (movers, left), ways in splits.items():
             ways *= batch.ways
             moves = np.vstack(
                 [batch.moves[:, history], *(position(stage, r, sort, cell) for r in movers)]

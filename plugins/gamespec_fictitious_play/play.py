@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from gamespec.plugin import Candidate, Request
-from gamespec_fictitious_play.arena import EPSILON, Arena, Floats, Tally
+from gamespec_fictitious_play.arena import Arena, Floats
 from gamespec_fictitious_play.refinement import Refiner
 
-_TIED = 256 * EPSILON
 _FIRST_REFINEMENT = 100
 _RECORDS_PER_DECADE = 20
-_ROUNDS_PER_REPORT = 50
+_ROUNDS_PER_REPORT = 20
 
 
 @dataclass
@@ -43,9 +42,11 @@ def play(arena: Arena, request: Request, policy: Callable[[Floats], Any]) -> Can
         for stop in _stops(total):
             while tally.rounds < stop:
                 request.progress(f"round {tally.rounds + 1:,} of {total:,}{_so_far(best)}")
-                _play_rounds(tally, min(stop - tally.rounds, _ROUNDS_PER_REPORT))
+                for _ in range(min(stop - tally.rounds, _ROUNDS_PER_REPORT)):
+                    tally.add(tally.best_replies())
             regret = best.offer(tally.mix(), refined=False)
-            history += [{"round": stop, "regret": regret}] * (stop > 0)
+            if stop > 0:
+                history.append({"round": stop, "regret": regret})
             if refine and stop >= due:
                 thorough = stop == total or due > _FIRST_REFINEMENT
                 if (found := refiner.equilibrium(tally, thorough)) is not None:
@@ -54,6 +55,7 @@ def play(arena: Arena, request: Request, policy: Callable[[Floats], Any]) -> Can
                 due = min(4 * due, total)
     except KeyboardInterrupt:
         interrupted = True
+        best.offer(tally.mix(), refined=False)
     mix = best.mix if refine or interrupted else tally.mix()
     diagnostics = {"rounds": tally.rounds, "refined": best.refined, "history": history}
     return Candidate([policy(mix)], diagnostics=diagnostics, interrupted=interrupted)
@@ -67,16 +69,3 @@ def _stops(total: int) -> list[int]:
     """The rounds after which the regret is recorded: evenly spread on a logarithmic axis."""
     steps = range(math.ceil(_RECORDS_PER_DECADE * math.log10(max(total, 1))))
     return sorted({min(round(10 ** (i / _RECORDS_PER_DECADE)), total) for i in steps} | {total})
-
-
-def _play_rounds(tally: Tally, rounds: int) -> None:
-    typical = tally.arena.typical.tolist()
-    for _ in range(rounds):
-        scores, factor = tally.scores()
-        tally.add([_first_best(s, size * factor) for s, size in zip(scores, typical, strict=True)])
-
-
-def _first_best(scores: Floats, size: float) -> int:
-    """The first listed of the plans that are best to within rounding."""
-    best = scores.item(scores.argmax())
-    return int((scores >= best - _TIED * (size + abs(best))).argmax())

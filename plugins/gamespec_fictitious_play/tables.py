@@ -4,20 +4,29 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import permutations
 
 import numpy as np
 
 from gamespec.kinds.normal_form import NormalFormGame, Profile
 from gamespec.plugin import Candidate, Request, SpecError
-from gamespec_fictitious_play.arena import Arena, Floats, Indices, Subgame, Tally, typical_size
+from gamespec_fictitious_play.arena import (
+    TIED,
+    Arena,
+    Floats,
+    Indices,
+    Subgame,
+    Tally,
+    typical_size,
+)
 from gamespec_fictitious_play.play import play
 
 
 def solve(game: NormalFormGame, request: Request) -> Candidate:
     if "plans" in request.options:
         raise SpecError("The option 'plans' is for timing games. Leave it out.")
-    units = [float(min(scale, sys.float_info.max)) for scale in game.scales]
+    units = [float(min(scale, Fraction(sys.float_info.max))) for scale in game.scales]
     arena = TableArena(game.scaled, units)
     return play(arena, request, lambda mix: Profile([mix[side] for side in arena.sides]))
 
@@ -69,23 +78,27 @@ class _RunningTotals(Tally):
         super().__init__(arena)
         self._by_column = np.ascontiguousarray(arena.tables[0].T)
         self._by_row = arena.tables[1]
+        self._first_counts, self._second_counts = (self.counts[side] for side in arena.sides)
         self._restart()
 
-    def scores(self) -> tuple[list[Floats], float]:
-        return self._totals, self.rounds + 1
+    def best_replies(self) -> Sequence[int | np.intp]:
+        return self._first.argmax(), self._second.argmax()
 
-    def add(self, replies: list[int]) -> None:
+    def add(self, replies: Sequence[int | np.intp]) -> None:
         row, column = replies
-        first, second = self._totals
-        first += self._by_column[column]
-        second += self._by_row[row]
-        self.counts[row] += 1
-        self.counts[len(first) + column] += 1
+        self._first += self._by_column[column]
+        self._second += self._by_row[row]
+        self._first_counts[row] += 1
+        self._second_counts[column] += 1
         self.rounds += 1
-        # Rounding builds up in running totals, and must stay below what counts as a tie.
-        if self.rounds % 256 == 0:
+        if self.rounds == self._next_restart:
             self._restart()
 
     def _restart(self) -> None:
+        """Works the totals out afresh, before their rounding can outgrow what counts as a tie."""
+        self._next_restart = self.rounds + min(self.rounds + 1, 256)
         totals = self.arena.payoffs(self.uniform + self.counts)
-        self._totals = [totals[side] for side in self.arena.sides]
+        self._first, self._second = (totals[side] for side in self.arena.sides)
+        for own, typical in zip((self._first, self._second), self.arena.typical, strict=True):
+            # A handicap of one rounding error for each place gives a tie to the first listed.
+            own -= TIED * (typical * self._next_restart + abs(own.max())) * np.arange(len(own))

@@ -9,7 +9,7 @@ import numpy as np
 
 from gamespec.kinds.timing import PlanMix, TimingGame
 from gamespec.plugin import Candidate, Request, SpecError, show
-from gamespec_fictitious_play.arena import Arena, Floats, Restricted
+from gamespec_fictitious_play.arena import Arena, Floats, Indices, Restricted
 from gamespec_fictitious_play.observed import ObservedArena
 from gamespec_fictitious_play.play import play
 from gamespec_fictitious_play.unobserved import UnobservedArena
@@ -26,7 +26,7 @@ def declines(game: TimingGame) -> str | None:
         return f"it has {plans} plans, and the limit is {MOST_PLANS:,}"
     if (work := _work(game)) > MOST_WORK:
         return (
-            f"with {players:,} players and {times:,} times, a round would take {work:,} steps, "
+            f"with {players:,} players and {times:,} times, its payoffs take {work:,} steps, "
             f"and the limit is {MOST_WORK:,}"
         )
     return None
@@ -46,16 +46,19 @@ def solve(game: TimingGame, request: Request) -> Candidate:
 
 
 def _work(game: TimingGame) -> int:
-    """About how many products a round takes."""
+    """About how many products it takes to work out the payoffs of all plans."""
     times, players = len(game.times), len(game.players)
     if game.observed and times > 1:
-        # Named players add the ways to share out the moves of each history.
-        return 0 if game.identical else game.plan_count * players**2
+        if game.identical:
+            return game.plan_count * players
+        # Each order in which named players may act is also listed, at a cost of its own.
+        orders = min(game.plan_count, math.factorial(players))
+        return players * (game.plan_count * players + 300 * orders)
     cases = times * (times - 1) // 2 + 1 if game.uses_previous else times
     return cases * players**2 * (1 if game.identical else players**2 // 3 + 1)
 
 
-def _listed(game: TimingGame, plans: Any) -> np.typing.NDArray[np.intp]:
+def _listed(game: TimingGame, plans: Any) -> Indices:
     """The option `plans` as positions in a mix, in the order given."""
     names = game.players[: game.roles]
     by_name = plans if isinstance(plans, dict) else dict.fromkeys(names, plans)

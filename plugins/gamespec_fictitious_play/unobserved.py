@@ -11,6 +11,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from gamespec.kinds.timing import TimingGame
 from gamespec_fictitious_play.arena import Arena, Floats, Indices, Subgame, typical_size
@@ -18,16 +19,14 @@ from gamespec_fictitious_play.arena import Arena, Floats, Indices, Subgame, typi
 
 class UnobservedArena(Arena):
     def __init__(self, game: TimingGame) -> None:
-        count = len(game.times)
-        time, before = np.arange(count), np.arange(count)
-        if game.uses_previous:
-            time, before = np.nonzero(np.tri(count, dtype=bool))
-            time, before = time[(before > 0) | (time == 0)], before[(before > 0) | (time == 0)]
-        payoffs = np.array([_changes(game, role, time, before) for role in range(game.roles)])
-        super().__init__(
-            [count] * game.roles, list(map(typical_size, payoffs)), np.ones(game.roles)
-        )
-        self._cases = _Cases(game, time, before, payoffs)
+        count, roles = len(game.times), range(game.roles)
+        typical = [typical_size(game.magnitudes(role)) for role in roles]
+        super().__init__([count] * game.roles, typical, np.ones(game.roles))
+        cases = np.tri(count, dtype=bool) if game.uses_previous else np.eye(count, dtype=bool)
+        cases[1:, 0] = False
+        time, before = np.nonzero(cases)
+        table = np.array([_changes(game, role, time, before) for role in roles])
+        self._cases = _Cases(game, time, before, table)
 
     def payoffs(self, mix: Floats) -> Floats:
         return self._cases.payoffs(mix)
@@ -59,7 +58,8 @@ class _Cases:
     def payoffs(self, mix: Floats) -> Floats:
         chances, count = self._chances(mix), len(self.game.times)
         if self.game.identical:
-            worth = self._alike(self.table[0], chances[0])[None]
+            weights = self._multinomial(len(self.game.players) - 1, chances[0])
+            worth = np.einsum("rcij,cij->rc", self.table, weights)
         else:
             roles = np.arange(self.game.roles)
             others = np.array([np.delete(roles, role) for role in roles])
@@ -67,12 +67,13 @@ class _Cases:
         return np.concatenate([np.bincount(self.time, row, count) for row in worth], dtype=float)
 
     def slopes(self, mix: Floats, role: int, other: int) -> Floats:
-        """By [case, before, beside or after], the worth with one other player placed there."""
-        chances, table = self._chances(mix), self.table[role]
-        placed = np.stack([table[:, 1:, :-1], table[:, :-1, 1:], table[:, :-1, :-1]])
-        if self.game.identical:
-            return (len(self.game.players) - 1) * self._alike(placed, chances[0])
-        return _one_by_one(placed, np.delete(chances, [role, other], axis=0)[None])
+        """By [before, beside or after, case], the worth with one other player placed there."""
+        chances, placed = self._chances(mix), _placed(self.table[role])
+        if not self.game.identical:
+            return _one_by_one(np.stack(placed), np.delete(chances, [role, other], axis=0)[None])
+        others = len(self.game.players) - 1
+        weights = self._multinomial(others - 1, chances[0])
+        return np.array([others * np.einsum("cij,cij->c", table, weights) for table in placed])
 
     def _chances(self, mix: Floats) -> Floats:
         """By [role, before, beside or after, case]."""
@@ -82,27 +83,28 @@ class _Cases:
         later[:, :-1] = np.cumsum(mixes[:, :0:-1], axis=1)[:, ::-1]
         return np.stack([earlier[:, self.before], mixes[:, self.time], later[:, self.time]], axis=1)
 
-    def _alike(self, table: Floats, chances: Floats) -> Floats:
-        """The mean over identical players, who fall into the three places multinomially."""
-        others = np.arange(table.shape[-1])
-        before, beside, after = chances[:, :, None] ** others
-        ways = self.game.ways[others[-1], others, None] * self.game.ways[others[::-1]][:, others]
-        # By [case, before, beside], as a view: those who are after are all the rest.
+    def _multinomial(self, others: int, chances: Floats) -> Floats:
+        """By [case, before, beside], the chance that identical players fall that way."""
+        counts, ways = np.arange(others + 1), self.game.ways[: others + 1, : others + 1]
+        before, beside, after = chances[:, :, None] ** counts
+        # Those who are after are all the rest, so their factor is constant along each diagonal.
         padded = np.concatenate([after[:, ::-1], np.zeros_like(after[:, 1:])], axis=1)
-        rest = np.lib.stride_tricks.sliding_window_view(padded, len(others), axis=1)
-        by_before = np.einsum("...cij,cij,ij,cj->...ci", table, rest, ways, beside)
-        return np.asarray(np.vecdot(by_before, before))
+        weights: Floats = sliding_window_view(padded, others + 1, axis=1) * ways[::-1]
+        weights *= beside[:, None, :]
+        weights *= (before * ways[-1])[:, :, None]
+        return weights
+
+
+def _placed(tables: Floats) -> tuple[Floats, Floats, Floats]:
+    """What is left of the tables once one other player is known to be before, beside or after."""
+    return tables[..., 1:, :-1], tables[..., :-1, 1:], tables[..., :-1, :-1]
 
 
 def _one_by_one(tables: Floats, chances: Floats) -> Floats:
     """The mean of each table over its other players, whose chances lie along the second axis."""
-    for other in range(chances.shape[1]):
-        before, beside, after = chances[:, other, :, :, None, None].swapaxes(0, 1)
-        tables = (
-            before * tables[..., 1:, :-1]
-            + beside * tables[..., :-1, 1:]
-            + after * tables[..., :-1, :-1]
-        )
+    for other in chances[..., None, None].swapaxes(0, 1):
+        before, beside, after = _placed(tables)
+        tables = other[:, 0] * before + other[:, 1] * beside + other[:, 2] * after
     return tables[..., 0, 0]
 
 

@@ -6,8 +6,8 @@ import math
 from itertools import pairwise
 
 from gamespec.kinds.timing.model import TimingGame
-from gamespec.kinds.timing.wording import show_time
 from gamespec.kinds.timing.tabulation import VARIABLES, table_cells, tabulate
+from gamespec.kinds.timing.wording import show_time
 from gamespec.language import limits
 from gamespec.language.draft import Draft
 from gamespec.language.formula.formula import Formula

@@ -151,4 +151,5 @@ def _verdict(game: TimingGame, regret: float, fault: _Gain) -> str:
             "which is more than the tolerance."
         )
     gain = f"more than {show(regret, 2)} " if regret else ""
-    return f"from every state ({game.state_count:,} in all), no player gains {gain}by any other strategy."
+    states = f"from every state ({game.state_count:,} in all)"
+    return f"{states}, no player gains {gain}by any other strategy."

@@ -52,6 +52,8 @@ def _size(game: TimingGame) -> str:
 def _default_solvers(game: TimingGame) -> dict[str, str]:
     if not game.observed:
         return {_PLAY: "the players do not observe each other", _INDUCTION: ""}
+    if game.roles > 2:
+        return {_PLAY: "induction does not take three or more named players", _INDUCTION: ""}
     if game.plan_count > FEW_PLANS:
         return {_INDUCTION: f"{_plans(game)} are too many for quick fictitious play", _PLAY: ""}
     if game.uses_previous and len(game.players) > 2:
@@ -66,7 +68,7 @@ def _draw(game: TimingGame, equilibrium: Equilibrium, picture: Picture) -> None:
 
 
 def _random_spec(random: Random) -> dict[str, Any]:
-    """Of two players, since with more a mix of plans need not be able to solve the game."""
+    """Of two players: with more, there may be no equilibrium that a mix of plans can express."""
 
     def formula() -> str:
         terms = ["time", "time^2/4", "rank", "rank*time/2", "tied", "previous"]

@@ -98,7 +98,7 @@ class TimingGame:
         left = np.maximum(trials[..., None] - np.arange(acting.shape[-1]), 0)
         left = np.broadcast_to(left, waiting.shape)
         ways: Floats = self.ways[trials, : acting.shape[-1]]
-        return ways * acting * np.take_along_axis(waiting, left, axis=-1)
+        return np.asarray(ways * acting * np.take_along_axis(waiting, left, axis=-1))
 
     def _for_all_previous(self, table: Floats) -> Floats:
         """One player's payoffs may use `previous` while another's do not."""
@@ -118,7 +118,7 @@ class TimingGame:
 class PlanMix:
     """For each role, the probability of every plan, in the order of `TimingGame.plan`."""
 
-    probabilities: Sequence[Sequence[float] | NDArray[Any]]
+    probabilities: Sequence[Sequence[float] | NDArray[Any]] | NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)

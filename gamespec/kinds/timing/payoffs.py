@@ -22,7 +22,7 @@ class PayoffTable:
     """By [time, previous, rank - 1, tied - 1], for the first in order of those who act together."""
     base: float
     rounded: float
-    """The size of `base` if the payoffs were rounded before it was taken off, else 0."""
+    """What `base` adds to every magnitude, if the payoffs were rounded before it was taken off."""
 
     def acting(self, times: slice) -> Floats:
         return _averaged(self.own[times], self.leading[times])
@@ -52,4 +52,4 @@ def _averaged(own: Floats, leading: Floats) -> Floats:
     else:
         following = np.zeros((len(own), players, players))
         np.cumsum(places[:, :, 0], axis=-1, out=following[..., 1:])
-    return (leading + following[:, None]) / np.arange(1, players + 1)
+    return np.asarray((leading + following[:, None]) / np.arange(1, players + 1))

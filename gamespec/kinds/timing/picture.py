@@ -18,6 +18,8 @@ from gamespec.plugin.interface import Equilibrium, Picture
 
 _MOST_SERIES = 6
 _MOST_BARS = 100
+_TITLES = {"mover": "When the 1st, 2nd, … move comes", "player": "When each player acts"}
+_HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----")
 _MARKS = ("-", "--", "-.", ":")
 
 
@@ -27,20 +29,31 @@ def draw(game: TimingGame, equilibrium: Equilibrium, picture: Picture) -> None:
     if not game.identical and len(game.players) > 1:
         by_player = np.array(list(equilibrium.details["player_times"].values()))
         panels.append(("player", [_short(name) for name in game.players], by_player))
-    history = picture.diagnostics.get("history")
+    history = _has_history(picture.diagnostics)
     heights = [3.0] * len(panels) + ([2.2] if history else [])
     picture.figure.set_size_inches(7, sum(heights) + 0.4)
     all_axes = picture.figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
     for axes, (noun, names, chances) in zip(all_axes, panels, strict=False):
-        axes.set_title(f"When each {noun} acts", loc="left")
+        axes.set_title(_TITLES[noun], loc="left")
         if len(names) <= _MOST_SERIES:
-            _series(axes, game, names, chances, picture.colours)
+            # Players must not be mistaken for ranks, so their colours start elsewhere.
+            colours = list(picture.colours)
+            turn = len(names) * (noun == "player")
+            _series(axes, game, names, chances, colours[turn:] + colours[:turn])
         else:
             _heat_map(axes, game, names, chances)
             axes.set_ylabel(noun.capitalize())
         _time_axis(axes, game)
     if history:
         _regret(all_axes[-1], picture.diagnostics, to_float(equilibrium.regret), picture.colours)
+
+
+def _has_history(diagnostics: Mapping[str, Any]) -> bool:
+    """Another solver may mean something else by `history`."""
+    match diagnostics:
+        case {"history": [{"round": _, "regret": _}, *_]}:
+            return True
+    return False
 
 
 def _short(name: str) -> str:
@@ -51,12 +64,15 @@ def _short(name: str) -> str:
 def _series(
     axes: Axes, game: TimingGame, names: list[str], chances: Floats, colours: Sequence[str]
 ) -> None:
-    places, width = np.arange(len(game.times)), 0.84 / len(names)
-    handles: list[Any] = []
+    places, handles = np.arange(len(game.times)), list[Any]()
+    # The bars that show at a time stand together, centred on it.
+    shown = chances > 1e-3 * chances.max()
+    width = 0.84 / shown.sum(axis=0).max()
+    offsets = (np.cumsum(shown, axis=0) - (shown.sum(axis=0) + 1) / 2) * width
     for i, (row, colour) in enumerate(zip(chances, colours, strict=False)):
         if chances.size <= _MOST_BARS:
-            offset = (i - (len(names) - 1) / 2) * width
-            handles.append(axes.bar(places + offset, row, width, color=colour))
+            look: dict[str, Any] = {"hatch": _HATCHES[i], "edgecolor": "white", "linewidth": 0}
+            handles.append(axes.bar(places + offsets[i], row, width, color=colour, **look))
         else:
             style = _MARKS[i % len(_MARKS)]
             handles += axes.plot(places, row, style, color=colour, drawstyle="steps-mid")
@@ -104,4 +120,6 @@ def _regret(
     axes.set(xlabel="Round", ylabel="Regret among plans", xscale="log")
     if regrets.min() > 1e-9 * regrets.max():
         axes.set_yscale("log")
+        if regrets.max() > 10 * regrets.min():
+            axes.tick_params(axis="y", which="minor", labelleft=False)
     axes.spines[["top", "right"]].set_visible(False)

@@ -74,7 +74,7 @@ class _Walk:
         grids = [belief.reshape(self.count, -1) for belief in beliefs]
         still = [_after_each_time(grid) for grid in grids]
         acts = [_from(latest + 1, grid.sum(axis=1)) for grid in grids]
-        stays = [grid.sum(axis=1) for grid in still]
+        stays = [grid.sum(axis=1) * (np.arange(self.count) > latest) for grid in still]
         previous = max(latest, 0) * self.game.uses_previous
         acting, extremes = np.zeros((2, 2, self.count))
         passing = np.zeros((2, *grids[self.role].shape))
@@ -106,7 +106,8 @@ def _groups(
     waiting: list[int], acts: list[Floats], stays: list[Floats]
 ) -> Iterator[tuple[tuple[int, ...], Floats, Floats]]:
     """How many of each role may act at once; by time, the chance that they do and the rest wait."""
-    for movers in product(*(range(count + 1) for count in waiting)):
+    choices = (range(0 if stay.any() else n, n + 1) for n, stay in zip(waiting, stays, strict=True))
+    for movers in product(*choices):
         moved, rest = np.ones((2, len(acts[0])))
         for count, gone, act, stay in zip(waiting, movers, acts, stays, strict=True):
             if gone:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gamespec.kinds.timing.payoffs import Floats, PayoffTable
+from gamespec.kinds.timing.rounding import rounding_early
 from gamespec.language.errors import SpecError
 from gamespec.language.formula.formula import Formula
 from gamespec.language.formula.number_array import NumberArray
@@ -21,6 +22,8 @@ VARIABLES = ("time", "rank", "n", "tied", "previous")
 # Sums over all ranks, and differences of these, must stay within the range of floats.
 _LARGEST = 1e290
 _CELLS_AT_ONCE = 200_000
+# Up to these, even `0.99^time` is quick to work out in fractions.
+_FEW_CELLS, _SHORT_POWER = 10_000, 300
 _Mask = NDArray[np.bool_]
 
 
@@ -32,8 +35,11 @@ def table_cells(formula: Formula, times: int, players: int) -> int:
 def tabulate(
     formula: Formula, times: Sequence[Number], players: int, progress: Callable[[str], None]
 ) -> PayoffTable:
+    cells = table_cells(formula, len(times), players)
+    if cells > _FEW_CELLS or max(-times[0], times[-1]) > _SHORT_POWER:
+        formula = rounding_early(formula)
     grid = _Grid(formula, NumberArray.of(times), players)
-    step = max(1, _CELLS_AT_ONCE * len(times) // table_cells(formula, len(times), players))
+    step = max(1, _CELLS_AT_ONCE * len(times) // cells)
     blocks = []
     for start in range(0, len(times), step):
         progress(f"working out the payoffs at time {show(times[start])}")
@@ -43,7 +49,8 @@ def tabulate(
     high = max(to_float(block.base) + block.values.max() for block in blocks)
     base = blocks[0].base if _far_from_zero(low, high) else 0
     values = np.concatenate([block.values + to_float(block.base - base) for block in blocks])
-    rounded = 0.0 if all(block.exact for block in blocks) else abs(to_float(base))
+    # Magnitudes allow for long sums, but the base went through a few roundings only.
+    rounded = 0.0 if all(block.exact for block in blocks) else abs(to_float(base)) / 16
     own = values[:, -1]
     if values.shape[1] > 1:
         values[:, :-1, 0] = own[:, None, 0]
@@ -139,5 +146,5 @@ class _Grid:
         if not _far_from_zero(real.min(), real.max()):
             return _Block(0, values, numbers.exact)
         first = numbers.values[possible][:1]
-        gaps = numbers.with_values(np.where(possible, numbers.values - first, 0))
+        gaps = numbers.with_values(numbers.values - first)
         return _Block(numbers.with_values(first).objects()[0], gaps.floats(), numbers.exact)
