@@ -17,18 +17,26 @@ Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 _EPSILON = float(np.finfo(np.float64).eps)
+ROUNDING = 16 * _EPSILON
 _MOST_HALVINGS = 60
 _MOST_STEPS = 200
 # Rounding blurs a double root over about the square root of its own size.
-_SAME_ROOT = 1e-6
+_SAME_ROOT = 1e-5
 
 
-def lowest_equilibria(gains: Floats, degrees: Indices, game: TimingGame) -> tuple[Floats, Mask]:
-    """Each row's lowest equilibrium chance, and whether it has another. Rows end in zeros."""
-    scale = abs(gains).max(axis=1, keepdims=True)
-    gains = gains / np.where(scale > 0, scale, 1)
+def lowest_equilibria(
+    gains: Floats, sizes: Floats, degrees: Indices, game: TimingGame
+) -> tuple[Floats, Mask]:
+    """Each row's lowest equilibrium chance, and whether it has another.
+
+    Rows end in zeros. A gain is either 0, or more than ROUNDING times the size of its terms.
+    """
+    # The sizes are halved along with the coefficients, to tell rounding from a sign.
+    pieces = np.stack([gains, np.where(gains == 0, 0, sizes)])
+    pieces = np.ldexp(pieces, -np.frexp(pieces[1].max(axis=1, keepdims=True))[1])
+    gains = pieces[0]
     can_wait, can_act = gains[:, 0] <= 0, gains[np.arange(len(gains)), degrees] >= 0
-    owner, low, high = _isolate(gains, degrees, game)
+    owner, low, high = _isolate(pieces, degrees, game)
     # With the ends that are equilibria, these are all of them.
     first, last = np.where(can_wait, 0.0, 1.0), np.where(can_act, 1.0, 0.0)
     np.minimum.at(first, owner, (low + high) / 2)
@@ -43,21 +51,24 @@ def lowest_equilibria(gains: Floats, degrees: Indices, game: TimingGame) -> tupl
     return first, several
 
 
-def _isolate(gains: Floats, degrees: Indices, game: TimingGame) -> tuple[Indices, Floats, Floats]:
+def _isolate(pieces: Floats, degrees: Indices, game: TimingGame) -> tuple[Indices, Floats, Floats]:
     """For each root strictly between 0 and 1: its row, and an interval that holds it alone."""
-    owner, low, width = np.arange(len(gains)), np.zeros(len(gains)), 1.0
-    # The sizes of the terms are halved along with the coefficients, to tell rounding from a sign.
-    pieces = np.stack([gains, abs(gains)])
+    owner, low, width = np.arange(len(degrees)), np.zeros(len(degrees)), 1.0
     found = []
     for _ in range(_MOST_HALVINGS):
-        changes = _sign_changes(_signs(pieces))
+        signs = _signs(pieces)
+        changes = _sign_changes(signs)
         found.append((owner[changes == 1], low[changes == 1], low[changes == 1] + width))
-        owner, low, pieces = owner[changes > 1], low[changes > 1], pieces[:, changes > 1]
+        # Coefficients that dip to 0 between two ends of one sign may hide a root that only touches.
+        same_ends = signs[:, 0] * signs[np.arange(len(owner)), degrees[owner]] > 0
+        unsure = (changes > 1) | (same_ends & (np.count_nonzero(signs, axis=1) <= degrees[owner]))
+        owner, low, pieces = owner[unsure], low[unsure], pieces[:, unsure]
         if not len(owner):
             break
         left, right = _halves(pieces, degrees[owner], game)
         width /= 2
-        at_middle = _signs(right)[:, 0] == 0
+        left[:, np.arange(len(owner)), degrees[owner]] = right[:, :, 0]
+        at_middle = (_signs(right)[:, 0] == 0) & (right[1, :, 0] > 0)
         found.append((owner[at_middle], low[at_middle] + width, low[at_middle] + width))
         owner, low = np.tile(owner, 2), np.concatenate([low, low + width])
         pieces = np.concatenate([left, right], axis=1)
@@ -67,7 +78,7 @@ def _isolate(gains: Floats, degrees: Indices, game: TimingGame) -> tuple[Indices
 
 
 def _signs(pieces: Floats) -> Floats:
-    return np.asarray(np.sign(pieces[0]) * (abs(pieces[0]) > 16 * _EPSILON * pieces[1]))
+    return np.asarray(np.sign(pieces[0]) * (abs(pieces[0]) > ROUNDING * pieces[1]))
 
 
 def _sign_changes(signs: Floats) -> Indices:
@@ -124,7 +135,7 @@ def _crossing(
 
 
 def _turning_point(gains: Floats, degrees: Indices, near: Floats, game: TimingGame) -> Floats:
-    """Where the gain only touches 0, its slope crosses 0, which gives the root to full precision."""
+    """Where the gain only touches 0, its slope crosses 0, and so pins the root down."""
     chance = near
     for _ in range(4):
         slope, curvature = _value_and_slope(np.diff(gains), degrees - 1, chance, game)

@@ -8,9 +8,13 @@ from itertools import product
 import numpy as np
 
 from gamespec.kinds.timing import TimingGame
-from gamespec_backward_induction.timing.roots import Floats, Indices, Mask, lowest_equilibria
-
-_ROUNDING = 8 * float(np.finfo(np.float64).eps)
+from gamespec_backward_induction.timing.roots import (
+    ROUNDING,
+    Floats,
+    Indices,
+    Mask,
+    lowest_equilibria,
+)
 
 
 @dataclass(frozen=True)
@@ -45,11 +49,14 @@ class StateGames:
         """By how many have acted, the number of others who are left."""
         return np.arange(len(self.game.players))[::-1]
 
+    def sizes(self) -> Floats:
+        return np.asarray(np.maximum(self.acting[1], self.waiting[1]))
+
     def gains(self) -> Floats:
         """What acting gains over waiting, with differences of mere rounding made exact ties."""
         gains = self.acting[0] - self.waiting[0]
         possible = np.arange(gains.shape[-1]) <= self.others[:, None]
-        real = abs(gains) > _ROUNDING * (self.acting[1] + self.waiting[1])
+        real = abs(gains) > ROUNDING * self.sizes()
         return np.where(possible & real, gains, 0)
 
     def values(self, chances: Floats) -> Floats:
@@ -60,9 +67,9 @@ class StateGames:
 
 def solve_identical(games: StateGames) -> tuple[Floats, Mask]:
     """Each state's lowest symmetric chance of acting, and whether there is another."""
-    gains = games.gains()[0]
     degrees = np.tile(games.others, games.rows)
-    chances, several = lowest_equilibria(gains.reshape(len(degrees), -1), degrees, games.game)
+    gains, sizes = (table.reshape(len(degrees), -1) for table in (games.gains(), games.sizes()))
+    chances, several = lowest_equilibria(gains, sizes, degrees, games.game)
     return chances.reshape(1, games.rows, -1), several.reshape(games.rows, -1)
 
 
@@ -109,6 +116,6 @@ def _preferred(found: list[tuple[float, float]], games: StateGames) -> tuple[flo
             shape = (2, games.rows, 2)
             filled = (np.broadcast_to(np.reshape(each, (2, 1, 1)), shape) for each in found)
             values, sizes = np.array([games.values(c)[:, role, 0, 0] for c in filled]).T
-            best = values >= values.max() - _ROUNDING * sizes.max()
+            best = values >= values.max() - ROUNDING * sizes.max()
             found = [each for each, kept in zip(found, best, strict=True) if kept]
     return min(found)
