@@ -32,6 +32,8 @@ class Arena(ABC):
     A *mix* holds the probabilities of the plans of all sides, end to end.
     """
 
+    largest_subgame = 2_500
+
     def __init__(self, sizes: Sequence[int], typical: ArrayLike, units: ArrayLike) -> None:
         self.sides = [slice(*ends) for ends in pairwise([0, *accumulate(sizes)])]
         self.side_of = np.repeat(np.arange(len(sizes)), sizes)
@@ -70,7 +72,7 @@ class Restricted(Arena):
 
     def __init__(self, whole: Arena, plans: Indices) -> None:
         super().__init__(np.bincount(whole.side_of[plans]).tolist(), whole.typical, whole.units)
-        self._whole, self._plans = whole, plans
+        self._whole, self._plans, self.largest_subgame = whole, plans, whole.largest_subgame
 
     def payoffs(self, mix: Floats) -> Floats:
         return self._whole.payoffs(self._whole.widened(mix, self._plans))[self._plans]

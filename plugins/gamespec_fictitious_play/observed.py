@@ -21,6 +21,8 @@ from gamespec_fictitious_play.arena import Arena, Floats, Indices, Subgame, typi
 
 # The masses of a stage and time: the planned time is this one; it is no later; it is no earlier.
 _AT, _BY, _FROM = range(3)
+# A subgame holds a table of masses by plans, which must fit in memory.
+_MOST_MEMBERS = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,14 @@ class ObservedArena(Arena):
             np.concatenate([part.own for part in parts]),
             np.concatenate([part.others for part in parts], axis=1),
         )
+        self._used = np.union1d(self._terms.own, self._terms.others)
+        self.largest_subgame = min(self.largest_subgame, _MOST_MEMBERS // len(self._used))
 
     def payoffs(self, mix: Floats) -> Floats:
         return self._sums.by_plan(self._terms.worth(self._sums.masses(mix)))
 
     def subgame(self, plans: Indices) -> Subgame:
-        terms = self._terms
-        used = np.union1d(terms.own, terms.others)
+        terms, used = self._terms, self._used
         member = self._sums.members(used, plans)
         # Masses that hold the same plans are one, and those that hold none take their terms along.
         keys = np.packbits(member, axis=1)

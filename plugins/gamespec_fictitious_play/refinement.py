@@ -15,7 +15,6 @@ from gamespec_fictitious_play.central_path import central_path
 from gamespec_fictitious_play.equations import Equations, OutOfWork, Work
 from gamespec_fictitious_play.indifference import EXACT, NEAR, settle
 
-_MOST_PLANS = 2_500
 _MOST_WIDENINGS = 60
 
 
@@ -49,7 +48,7 @@ class Refiner:
         arena = self._arena
         mix, plans = self._unfinished or (played, np.flatnonzero(played))
         for widening in range(_MOST_WIDENINGS):
-            if len(plans) > _MOST_PLANS:
+            if len(plans) > arena.largest_subgame:
                 break
             equations = Equations.among(arena, plans, self._work)
             found = settle(equations, mix[plans], steps=30)
@@ -65,7 +64,7 @@ class Refiner:
             if gains.max() <= NEAR:
                 self._near = mix
             gains[plans] = -np.inf
-            if gains.max() <= EXACT or (self._near is mix and self._work.was_costly):
+            if gains.max() <= (100 * EXACT if self._work.was_costly else EXACT):
                 break
             plans = np.union1d(plans, self._newcomers(gains, len(plans), widening))
             # If the work runs out, the next attempt goes on from here.
