@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from itertools import pairwise
 
 from gamespec.kinds.timing.model import TimingGame
 from gamespec.kinds.timing.tabulation import VARIABLES, table_cells, tabulate
@@ -57,21 +56,19 @@ def _times(draft: Draft) -> list[Number]:
     if len(times) > MOST_TIMES:
         raise node.error(f"This has {len(times):,} times; the limit is {MOST_TIMES:,}.")
     places = node if isinstance(node, Seq) else [node] * len(times)
+    seen: set[Number] = set()
     for place, time in zip(places, times, strict=True):
         if not math.isfinite(to_float(time)):
             raise place.error(
                 f"A time must be finite, but this is {show(time)}. "
                 "For 'never', add one more time and give it its own payoff."
             )
-    for place, (before, time) in zip(places[1:], pairwise(times), strict=True):
-        if time == before:
+        if time in seen:
             raise place.error(f"The time {show_time(time)} is listed twice.")
-        if time < before:
-            raise place.error(
-                f"Times must run from the earliest to the latest, "
-                f"but {show_time(time)} comes after {show_time(before)}."
-            )
-    return times
+        seen.add(time)
+    if (in_order := sorted(times)) != times:
+        draft.warn(node, "The times are not in order, and are taken from the earliest.")
+    return in_order
 
 
 def _formulas(draft: Draft) -> list[Formula]:

@@ -14,7 +14,6 @@ HEAD = "kind: simultaneous-timing\n"
 @pytest.mark.parametrize(
     ("body", "line", "words"),
     [
-        ("players: 2\ntimes: [1, 3, 2]\npayoffs: time", 3, "2 comes after 3"),
         ("players: 2\ntimes: [0.5, 1/2]\npayoffs: time", 3, "0.5 is listed twice"),
         ("players: 2\ntimes: [1, inf]\npayoffs: time", 3, "must be finite"),
         ("players: 2\ntimes: 1..10^12\npayoffs: time", 3, "the limit is"),
@@ -114,3 +113,10 @@ def test_the_template_and_random_specs_are_solved(write):
         assert isinstance(game_of(source), TimingGame)
         for solver in ("fictitious-play", "backward-induction"):
             assert gamespec.solve(source, solver=solver).status == "solved"
+
+
+def test_times_out_of_order_are_sorted_with_a_warning():
+    spec = {"kind": "simultaneous-timing", "players": 2, "payoffs": "time / rank"}
+    shuffled, ordered = (gamespec.solve(spec | {"times": t}) for t in ([5, 2, 3], [2, 3, 5]))
+    assert shuffled.equilibria == ordered.equilibria
+    assert shuffled.warnings == ("The times are not in order, and are taken from the earliest.",)
