@@ -89,6 +89,12 @@ class Text(str, Node):
         piece.whole, piece.start = self, start
         return piece
 
+    @property
+    def _is_quoted(self) -> bool:
+        if not self or not isinstance(self.mark, Mark):
+            return False
+        return self.source.lines[self.mark.line].startswith(("'", '"'), self.mark.column)
+
     def _mark_within(self, offset: int) -> Mark | Trail | None:
         # Quotes, folding and indentation move characters, but keep the order of the visible ones.
         if self.mark is None or isinstance(self.mark, Trail) or not self.strip():

@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
+from datetime import date
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 from gamespec.language import limits
 from gamespec.language.nodes import Map, Node, Seq, Source, Text, Trail
 from gamespec.language.numbers import exact_text
+from gamespec.language.split_calls import with_calls_rejoined
+
+_CALL = re.compile(r"\w\(")
+_SIMPLE = 10_000
 
 
 def from_python(data: Any, source: Source, trail: Trail | None = None) -> Node:
-    """A float counts as the decimal that Python prints for it, so 0.1 is exact."""
+    """Floats become the exact numbers that were most likely typed: 0.1 a tenth, 1/3 a third."""
     # The data is kept beside its node, so that its id cannot be used again.
     made: dict[int, tuple[Node, Any]] = {}
     enclosing: set[int] = set()
+    with_calls: set[int] = set()
     top = Seq()
     pending: list[tuple[Any, Any, Any]] = [(top, iter([(None, data)]), None)]
     trails = [trail]
@@ -28,6 +36,8 @@ def from_python(data: Any, source: Source, trail: Trail | None = None) -> Node:
             pending.pop()
             trails.pop()
             enclosing.discard(identity)
+            if identity in with_calls and parent is not top:
+                _rejoin_calls(parent)
             continue
         key, value = child
         here = trail if parent is top else Trail(trails[-1], _scalar(key, source, trails[-1]))
@@ -48,6 +58,8 @@ def from_python(data: Any, source: Source, trail: Trail | None = None) -> Node:
             trails.append(here)
         else:
             node = Text(_scalar(plain, source, here)).at(source, here)
+        if _has_call(key) or _has_call(plain):
+            with_calls.add(identity)
         if isinstance(parent, Seq):
             parent.append(node)
         elif here is not None:
@@ -58,6 +70,21 @@ def from_python(data: Any, source: Source, trail: Trail | None = None) -> Node:
     return result
 
 
+def _has_call(value: Any) -> bool:
+    return isinstance(value, str) and _CALL.search(value) is not None
+
+
+def _rejoin_calls(node: Seq | Map) -> None:
+    """For data that another YAML reader has made of `[max(a, b), 0]`."""
+    if isinstance(node, Seq):
+        node[:] = with_calls_rejoined(node, is_mapping=False)
+    # That reader drops a piece that repeats a key, which shows only if brackets go with it.
+    elif all(key.count(")") > key.count("(") for key, value in node.items() if value == ""):
+        items = with_calls_rejoined(list(chain(*node.items())), is_mapping=True)
+        node.clear()
+        node.update(zip(items[::2], items[1::2], strict=True))
+
+
 def _scalar(value: Any, source: Source, trail: Trail | None) -> str:
     if hasattr(value, "tolist"):
         value = value.tolist()
@@ -65,8 +92,25 @@ def _scalar(value: Any, source: Source, trail: Trail | None) -> str:
         return ""
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, int | float | Fraction):
+    if isinstance(value, float):
+        return _float_text(value)
+    if isinstance(value, int | Fraction):
         return exact_text(value)
-    if isinstance(value, str | Decimal | os.PathLike):
+    if isinstance(value, str | Decimal | date | os.PathLike):
         return str(value)
     raise source.error(f"A spec holds text and numbers, not a {type(value).__name__}.", trail)
+
+
+def _float_text(value: float) -> str:
+    """The decimal that Python prints, unless a simple fraction rounds to the very same float."""
+    text = exact_text(value)
+    if len(text) < 15 or not 1 / _SIMPLE < abs(value) < _SIMPLE:
+        return text
+    # The denominators of the continued fraction's convergents.
+    rest, before, bottom = abs(value) % 1, 0, 1
+    while bottom <= _SIMPLE:
+        if (top := round(value * bottom)) / bottom == value:
+            return f"{top}/{bottom}"
+        whole, rest = divmod(1 / max(rest, 0.5 / _SIMPLE), 1)
+        before, bottom = bottom, int(whole) * bottom + before
+    return text

@@ -9,6 +9,7 @@ import yaml
 from gamespec.language import limits, slips
 from gamespec.language.errors import Mistakes, SpecError
 from gamespec.language.nodes import Map, Mark, Node, Seq, Source, Text
+from gamespec.language.split_calls import with_calls_rejoined
 from gamespec.language.wording import quoted, unknown
 
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -98,7 +99,7 @@ class _Reader:
     def _collection(self, opening: Any, items: list[Any], has_call: bool) -> Node:
         is_mapping = type(opening) is yaml.MappingStartEvent
         if has_call and opening.flow_style:
-            items = _with_calls_rejoined(items, is_mapping)
+            items = with_calls_rejoined(items, is_mapping)
         node = self._mapping(items) if is_mapping else Seq(items)
         node.source, node.mark = self._source, _mark(opening)
         if opening.anchor:
@@ -107,7 +108,7 @@ class _Reader:
 
     def _mapping(self, items: list[Any]) -> Map:
         mapping = Map()
-        merges = []
+        merges: list[Any] = []
         for i in range(0, len(items), 2):
             key, value = items[i], items[i + 1]
             if type(key) is not Text:
@@ -121,10 +122,18 @@ class _Reader:
                     )
                 )
             elif value == "" and i and slips.split_at_decimal_comma(items[i - 1], key):
-                message = f"Write decimals with a point, not a comma: {items[i - 1]}.{key}."
-                self._mistakes.add(items[i - 1].problem(message))
-            elif key == "<<" and type(value) is not Text and not _is_quoted(key):
-                merges = value if isinstance(value, Seq) else [value]
+                meant = Text(f"{items[i - 1]}.{key}").at(key.source, items[i - 1].mark)
+                self._mistakes.add(
+                    meant.problem(f"Write decimals with a point, not a comma: {meant}.")
+                )
+                # Here and below, what was meant is kept, so that no second mistake follows.
+                if type(items[i - 2]) is Text and items[i - 2] in mapping:
+                    mapping[items[i - 2]] = meant
+            elif ":" in key and (pair := slips.joined_at_colon(key)):
+                self._mistakes.add(pair[1].problem(slips.TIGHT_COLON))
+                mapping.setdefault(*pair)
+            elif key == "<<" and type(value) is not Text and not key._is_quoted:
+                merges += value if isinstance(value, Seq) else [value]
             else:
                 mapping[key] = value
         return self._merged(merges, mapping) if merges else mapping
@@ -145,39 +154,3 @@ class _Reader:
 
 def _mark(event: Any) -> Mark:
     return Mark(event.start_mark.line, event.start_mark.column)
-
-
-def _with_calls_rejoined(items: list[Any], is_mapping: bool) -> list[Any]:
-    """Undoes YAML's split of `max(a, b)` at its comma, where the brackets then balance."""
-    joined: list[Any] = []
-    i = 0
-    while i < len(items):
-        item, end = items[i], _end_of_call(items, i)
-        if end > i:
-            pieces = [piece for piece in items[i : end + 1] if piece]
-            item = Text(", ".join(pieces)).at(item.source, item.mark)
-            # In a mapping, the last piece of a value was read as a key with nothing after it.
-            if is_mapping and len(joined) % 2 == 1:
-                if items[end + 1 : end + 2] != [""]:
-                    return items
-                end += 1
-        joined.append(item)
-        i = end + 1
-    return joined if not is_mapping or len(joined) % 2 == 0 else items
-
-
-def _end_of_call(items: list[Any], start: int) -> int:
-    open_brackets = 0
-    for end in range(start, min(len(items), start + 2000)):
-        if type(items[end]) is not Text or _is_quoted(items[end]):
-            break
-        open_brackets += items[end].count("(") - items[end].count(")")
-        if open_brackets <= 0:
-            return end
-    return start
-
-
-def _is_quoted(text: Text) -> bool:
-    if not text or not isinstance(text.mark, Mark):
-        return False
-    return text.source.lines[text.mark.line].startswith(("'", '"'), text.mark.column)

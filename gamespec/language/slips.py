@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import yaml
@@ -27,6 +27,8 @@ TOO_DEEP = (
     "Continue a long game under `nodes` with goto, or give it by `rules`."
 )
 _TAB = "This is a tab, and YAML allows only spaces here. Replace it with spaces."
+TIGHT_COLON = "A space is missing after the colon."
+_TIGHT_KEY = re.compile(r" *(?:- +)?\w[\w ()-]*:(?=[^\s:/])(?![^\[{]*:(?: |$))")
 _BY_PARSER_WORDS = {
     "mapping values are not allowed": (
         "This colon cannot start a value here. Check that the line is indented like its "
@@ -68,6 +70,19 @@ def split_at_decimal_comma(left: Any, right: Any) -> bool:
     )
 
 
+def joined_at_colon(key: Text) -> tuple[Text, Text] | None:
+    """The key and the value that were meant by `{key:value}`, or by `key:{inner: value}`."""
+    name, _, value = key.partition(":")
+    if not (name and value and isinstance(key.mark, Mark)) or key._is_quoted:
+        return None
+    line, column = key.mark
+    has_value = key.source.lines[line][column + len(key) :][:80].lstrip().startswith(":")
+    if has_value and not value.startswith(("{", "[")):
+        return None
+    after = Mark(line, column + len(name) + 1)
+    return Text(name).at(key.source, key.mark), Text(value).at(key.source, after)
+
+
 def decimal_comma_in(items: Sequence[Any]) -> bool:
     return any(split_at_decimal_comma(*pair) for pair in pairwise(items))
 
@@ -80,9 +95,10 @@ def explain(source: Source, error: yaml.YAMLError) -> list[Problem]:
         return [source.problem(message, source.mark(found.start()) if found else None)]
     at = Mark(error.problem_mark.line, error.problem_mark.column)
     opened = Mark(error.context_mark.line, error.context_mark.column) if error.context_mark else at
-    if invisible := _invisible_indentation(source, at):
-        return invisible
-    message, mark = _cause(source, f"{error.context} {error.problem}", at, opened)
+    words = f"{error.context} {error.problem}"
+    if found_near := _invisible_indentation(source, at) or _tight_keys(source, words, at, opened):
+        return found_near
+    message, mark = _cause(source, words, at, opened)
     return [source.problem(message, mark)]
 
 
@@ -97,6 +113,21 @@ def _invisible_indentation(source: Source, at: Mark) -> list[Problem]:
             message = _TAB if found.group().endswith("\t") else _ODD_SPACE
             problems.append(source.problem(message, Mark(number, found.end() - 1)))
     return problems
+
+
+def _tight_keys(source: Source, words: str, at: Mark, opened: Mark) -> list[Problem]:
+    """Every `key:value`, if one is the fault. The parser notices it only on a later line."""
+    if "expected ':'" in words:
+        start = opened.line
+    elif "mapping values" in words:
+        start = next((n for n in reversed(range(at.line)) if ": " in source.lines[n] + " "), 0)
+    else:
+        return []
+    if not any(map(_TIGHT_KEY.match, source.lines[start : at.line + 1])):
+        return []
+    matches = enumerate(map(_TIGHT_KEY.match, source.lines[start:]), start)
+    marks = (Mark(number, found.end()) for number, found in matches if found)
+    return [source.problem(TIGHT_COLON, mark) for mark in islice(marks, limits.MISTAKES)]
 
 
 def _cause(source: Source, words: str, at: Mark, opened: Mark) -> tuple[str, Mark]:
@@ -121,6 +152,10 @@ def _cause(source: Source, words: str, at: Mark, opened: Mark) -> tuple[str, Mar
             f'"{example}[...]".'
         ), at
     if "flow" in words and opened.line < at.line:
+        comment = re.search(r" #[^\]}]*[\]}]", source.lines[opened.line][opened.column :][:1000])
+        if comment:
+            message = "YAML takes # for the start of a comment. If it is in a name, use quotes."
+            return message, Mark(opened.line, opened.column + comment.start() + 1)
         bracket = source.lines[opened.line][opened.column : opened.column + 1]
         if bracket in ("[", "{"):
             return f"This {bracket} is never closed, or a comma is missing inside it.", opened

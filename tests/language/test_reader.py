@@ -1,4 +1,7 @@
+from fractions import Fraction
+
 import pytest
+import yaml
 
 from gamespec import SpecError
 from gamespec.language.files import decode
@@ -27,6 +30,8 @@ def test_scalars_stay_as_typed(read):
             "a: &x {p: 1, q: 2}\nb: {<<: *x, q: 3}",
             {"a": {"p": "1", "q": "2"}, "b": {"p": "1", "q": "3"}},
         ),
+        ("{<<: {p: 1}, <<: {q: 2}}", {"p": "1", "q": "2"}),
+        ("12:30:\nb: {'x:y', 1:2: }", {"12:30": "", "b": {"x:y": "", "1:2": ""}}),
         ("name: “A” and\u00a0B", {"name": "“A” and\u00a0B"}),
     ],
 )
@@ -48,6 +53,11 @@ def test_reads_what_was_meant(read, text, data):
         ("a: 'one\nb: 3", 1, 4, "never closed"),
         ("a: {p: 0,5}", 1, 8, "0.5"),
         ("a: one: two", 1, 7, "colon"),
+        ("a:\n  b:[1, 2]\n\n  c: 3", 2, 5, "space is missing"),
+        ("a:\n  b: 1\n  c:{d: 3}", 3, 5, "space is missing"),
+        ("a:1\nb:\n  c: 2", 1, 3, "space is missing"),
+        ("a: {b: 1, c:2}", 1, 13, "space is missing"),
+        ("a: {bid #1: 2}\nb: 3", 1, 9, "comment"),
         ("a:\n    b: 1\n  c: 2", 3, 3, "indentation"),
         ("a: [1, 2] + 3", 1, 11, "in quotes"),
         ("a: 1\n---\nb: 2", 3, 1, "second YAML document"),
@@ -120,3 +130,28 @@ def test_python_data_that_holds_itself_is_refused():
     loop["moves"]["Again"] = loop
     with pytest.raises(SpecError, match=r"loop.*moves > Again"):
         from_python(loop, Source(None))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[max(a, b), min(1.5, max(0, -1), 2)]",
+        "{A: max(a, 1), B: min(b, 2), C: [f(1, 2)]}",
+        "{name: 2024-01-02}",
+    ],
+)
+def test_data_from_another_yaml_reader_means_the_same(read, text):
+    assert from_python(yaml.safe_load(text), Source(None)) == read(text)
+
+
+def test_calls_that_lost_a_piece_to_another_yaml_reader_are_not_guessed():
+    data = yaml.safe_load("{A: max(a, b, 0), B: max(c, b, 1)}")
+    assert from_python(data, Source(None))["B"] == "max(c"
+
+
+def test_a_float_that_a_simple_fraction_rounds_to_is_that_fraction():
+    fractions = [Fraction(top, bottom) for top in (-22, 1, 5, 997) for bottom in range(1, 400)]
+    read = from_python(list(map(float, fractions)), Source(None))
+    assert list(map(Fraction, read)) == fractions
+    others = [0.1 + 0.2, 1 + 2**-52, 0.333333333333, 2**0.5, 1e-300 / 3, 1e300 / 3]
+    assert from_python(others, Source(None)) == list(map(repr, others))
