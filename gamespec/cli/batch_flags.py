@@ -14,6 +14,7 @@ import click
 from gamespec.cli.flags import Command
 from gamespec.language.errors import SpecError
 from gamespec.runs.batch import Workers
+from gamespec.runs.spec import SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,8 @@ def with_outputs(command: Command) -> Command:
             raise click.UsageError(f"--{'resume' if resume else 'overwrite'} needs --out FILE.")
         if out in ("", "-", "/dev/stdout", "/dev/stderr"):
             raise click.UsageError("--out needs a file's name. To print results, use --format.")
+        if out is not None and out.lower().endswith(SUFFIXES):
+            raise click.UsageError("--out is for results, not a spec. End it in .jsonl or .csv.")
         mode = "resume" if resume else "overwrite" if overwrite else "new"
         return command(outputs=Outputs(form, out, mode), **given)
 

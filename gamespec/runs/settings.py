@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 from gamespec.language import limits
-from gamespec.language.errors import Mistakes
+from gamespec.language.errors import Mistakes, SpecError
 from gamespec.language.nodes import Node, Source, Trail
 from gamespec.language.python_data import from_python
 from gamespec.language.reader import read_yaml
@@ -26,6 +27,13 @@ class Settings:
     max_states: int = limits.STATES
     allow_outside_files: bool = False
     plugins: tuple[PluginFile, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name, given in (("parameters", self.parameters), ("options", self.options)):
+            if not (isinstance(given, Mapping) and all(isinstance(key, str) for key in given)):
+                raise SpecError(f"'{name}' must map names to values, as in {{'cost': 2}}.")
+        if not (isinstance(self.max_states, Real) and self.max_states >= 1):
+            raise SpecError("'max_states' must be a number, and at least 1.")
 
 
 def as_nodes(values: Mapping[str, Any], flag: str, file: str | None) -> dict[str, Node]:

@@ -148,3 +148,10 @@ def test_one_spec_imports_nothing_that_only_batches_need(write):
     assert "gamespec.runs.solving" in imported
     for module in ("pebble", "multiprocessing", "runs.pool", "runs.store", "output.rows"):
         assert module not in imported
+
+
+def test_results_never_replace_a_spec(run, write):
+    path = write(game())
+    before = path.read_bytes()
+    assert run("solve", path, "--out", path, "--overwrite").exit_code == 2
+    assert path.read_bytes() == before

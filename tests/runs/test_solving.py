@@ -169,3 +169,12 @@ def test_an_error_survives_being_sent_to_another_process():
         gamespec.load(GALLERY / "parent-gam.yaml")
     assert pickle.loads(pickle.dumps(refusal.value)).errors == refusal.value.errors
     assert "Did you mean 'parent-game.yaml'" in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{"parameters": "x=1"}, {"parameters": {1: 2}}, {"options": ["a"]}, {"max_states": "many"}],
+)
+def test_an_argument_of_the_wrong_shape_is_bad_input(given):
+    with pytest.raises(gamespec.SpecError, match=f"'{next(iter(given))}' must"):
+        gamespec.solve({"kind": "tree", "players": ["A"], "root": [1]}, **given)
