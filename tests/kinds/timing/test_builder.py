@@ -37,7 +37,7 @@ def test_a_mistake_is_named_at_its_line(errors, body, line, words):
 
 
 def test_all_mistakes_come_in_one_run(errors):
-    found = errors(HEAD + "players: [A, B]\ntimes: [2, 1]\npayoffs:\n  A: rnak\n  B: 2time")
+    found = errors(HEAD + "players: [A, B]\ntimes: [2, 2]\npayoffs:\n  A: rnak\n  B: 2time")
     assert [error.line for error in found] == [3, 5, 6]
 
 
