@@ -57,7 +57,7 @@ def _separator(source: Source, lines: dict[int, str]) -> str:
     if ";" in unquoted:
         return ";"
     if "\t" in unquoted and not re.search(r",\t|\t,", unquoted):
-        return "\t" if "\t\t" in unquoted or not re.search(r"\d +[-+.\d]", unquoted) else " "
+        return "\t" if "\t\t" in unquoted or not _spaces_separate(source, lines, unquoted) else " "
     if "," not in unquoted or re.search(r"\d +[-+.\d]", unquoted):
         return " "
     for number, line in lines.items():
@@ -68,6 +68,22 @@ def _separator(source: Source, lines: dict[int, str]) -> str:
                 Mark(number, tight.start() + 1),
             )
     return ","
+
+
+def _spaces_separate(source: Source, lines: dict[int, str], text: str) -> bool:
+    """In a file that has tabs, where a space may also stand between thousands."""
+    spaced = [cell for cell in re.split("[\t\n]", text) if re.search(r"\d +[-+.\d]", cell)]
+    if not all(_GROUPED[" "].fullmatch(re.sub(r"[.,]\d+$", "", cell.strip())) for cell in spaced):
+        return True
+    # A spreadsheet writes a no-break space there. An ordinary one could be either.
+    for number, line in lines.items():
+        if not _WORD.search(line) and (gap := re.search(r"\d \d", source.lines[number])):
+            raise source.error(
+                "This space could stand between two numbers, or between the thousands of one. "
+                "Put a tab in its place, or delete it.",
+                Mark(number, gap.start() + 1),
+            )
+    return False
 
 
 def _split(source: Source, number: int, line: str, separator: str) -> list[str]:
@@ -187,6 +203,11 @@ class _Numbers:
         return "?" if any(other in cell for cell in marked) else usual
 
     def _error(self, row: _Row, cell: str, message: str) -> SpecError:
+        if row is self._rows[0] and cell == row.cells[0] and (not cell or _WORD.match(cell)):
+            message += (
+                " If this line is a title or a header, start it with #. A first column of labels "
+                "is skipped only if they are words, under a header in words."
+            )
         line = self._source.lines[row.line].translate(_LOOK_ALIKES)
         gap = f"(?:^|{self._separator}) *{self._separator}"
         found = re.search(re.escape(cell) if cell else gap, line)

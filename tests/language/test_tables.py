@@ -42,6 +42,7 @@ def test_forms_of_one_table(text):
 def test_marks_between_thousands_are_read_where_the_file_settles_them():
     assert rows("1.234,5;2.000\n1 000;3") == [[F(2469, 2), 2000], [1000, 3]]
     assert rows('"1,234.5","2,000"') == [[F(2469, 2), 2000]]
+    assert rows("1\u00a0000\t2\u202f500,5\n3\t4") == [[1000, F(5001, 2)], [3, 4]]
     assert rows("1.234 2") == rows("1,234;2") == [[F(617, 500), 2]]
 
 
@@ -50,6 +51,9 @@ def test_marks_between_thousands_are_read_where_the_file_settles_them():
     [
         ("1\t2\n1,234\t2", 2, "thousands"),
         ("1.234;2", 1, "thousands"),
+        ("3\t4\n1 000\t2 500", 2, "thousands"),
+        ("Table 1\n1 2\n3 4", 1, "start it with #"),
+        (",0,1\n0,5,6\n1,7,8", 1, "column of labels"),
         ("1,5;2.5", 1, "decimal mark"),
         ("1, 2,5, 3", 1, "decimal comma"),
         ("1,2,3\n4,,6", 2, "empty cell"),
