@@ -10,7 +10,7 @@ from gamespec.language.files import DataFiles
 from gamespec.language.formula.formula import Formula
 from gamespec.language.formula.scope import Scope
 from gamespec.language.nodes import Map, Node, Seq, Text
-from gamespec.language.numbers import Number, show
+from gamespec.language.numbers import Number, show, show_unrounded
 from gamespec.language.ranges import read_range
 from gamespec.language.slips import decimal_comma_in
 from gamespec.language.wording import counted, listed, quoted, unknown
@@ -60,7 +60,7 @@ class Draft:
     def whole_number(self, node: Text) -> int:
         number = self.number(node)
         if number % 1 != 0:
-            raise node.error(f"This must be a whole number, but it is {show(number)}.")
+            raise node.error(f"This must be a whole number, but it is {show_unrounded(number)}.")
         return int(number)
 
     def numbers(self, node: Node) -> list[Number]:

@@ -63,6 +63,11 @@ def exact_text(number: Number) -> str:
     return top if bottom == "1" else f"{top}/{bottom}"
 
 
+def show_unrounded(number: Number) -> str:
+    """For a number that was meant to be whole, and that `show` might round to look so."""
+    return exact_text(number) if isinstance(number, float) else show(number, 40)
+
+
 def show(number: Number, digits: int = 6) -> str:
     """A number for people: a fraction where it is exact and short, else significant digits."""
     if isinstance(number, float):

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable, Iterable
+from fractions import Fraction
 
 from gamespec.language import limits
 from gamespec.language.formula.scope import Scope
 from gamespec.language.nodes import Map, Node, Seq, Text
 from gamespec.language.numbers import SIGNED_DECIMAL, Number, is_exact, show, tidy
 from gamespec.language.wording import quoted
+
+_LITERAL = re.compile(r"-?(?:0|[1-9][0-9]{0,40})(?:\.[0-9]{1,40}|/[1-9][0-9]{0,40})?")
 
 
 def range_ends(text: Text) -> tuple[Text, Text]:
@@ -72,3 +76,9 @@ def _check_length(node: Node, length: int) -> None:
     if length > limits.RANGE_LENGTH:
         size = f"{length:,}" if length < 10**18 else show(length)
         raise node.error(f"This range has {size} numbers; the limit is {limits.RANGE_LENGTH:,}.")
+
+
+def respeller(names: Iterable[str]) -> Callable[[str], str]:
+    """From other spellings of a number, such as `1/2` or `0.50`, to the name `0.5` among these."""
+    by_number = {Fraction(name): name for name in names if _LITERAL.fullmatch(name)}
+    return lambda text: by_number.get(Fraction(text), text) if _LITERAL.fullmatch(text) else text

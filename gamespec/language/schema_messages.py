@@ -7,10 +7,11 @@ its keys) and `x-message` (a whole sentence, in place of the usual one).
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 from gamespec.language.errors import Problem
-from gamespec.language.nodes import Map, Node, Seq, Text
+from gamespec.language.nodes import Map, Mark, Node, Seq, Text
 from gamespec.language.schemas import Schema
 from gamespec.language.wording import counted, listed, nearest, quoted, unknown
 
@@ -39,12 +40,35 @@ def resolve(reference: str, root: Schema) -> Any:
     return found
 
 
-def unknown_key(key: Text, node: Map, schema: Schema) -> tuple[Problem, str | None]:
+def unknown_key(
+    key: Text, node: Map, schema: Schema, root: Schema, players: Collection[Any]
+) -> tuple[Problem, str | None]:
     """The mistake, and the key that was probably meant."""
     known, synonyms = schema.get("properties", {}), schema.get("x-synonyms")
     if node[key] == "" and (tight := re.match(r"(\w+)[:=]", key)) and tight[1] in known:
         return key.problem(f"Write a colon and a space after the key: {tight[1]}: ..."), None
-    return key.problem(unknown("key", key, known, synonyms)), nearest(key, known, synonyms)
+    if key in players and "payoffs" in known:
+        message = f"Payoffs by player go under the key 'payoffs', as in payoffs: {{{key}: 1}}."
+        return key.problem(message), None
+    meant = nearest(key, known, synonyms)
+    home = "" if meant else _home(key, schema, root)
+    return key.problem(home or unknown("key", key, known, synonyms)), meant
+
+
+def _home(key: str, schema: Schema, root: Schema) -> str:
+    """Where a key belongs that is only indented too little or too much, if that is clear."""
+    owners = []
+    for name, inner in schema.get("properties", {}).items():
+        while isinstance(inner, dict) and "$ref" in inner:
+            inner = resolve(inner["$ref"], root)
+        if isinstance(inner, dict) and key in inner.get("properties", {}):
+            owners.append(quoted(name))
+    start = f"There is no key {quoted(key)} here."
+    if owners:
+        return f"{start} If it belongs to {listed(owners, 'or')}, indent it under that."
+    if key in root.get("properties", {}):
+        return f"{start} If it belongs to the whole spec, it must not be indented."
+    return ""
 
 
 def problem(error: Any, node: Node, label: str | None, root: Schema) -> Problem:
@@ -105,6 +129,8 @@ def _found(node: Any) -> str:
 
 
 def _hint(node: Any, types: Any) -> str:
+    if node == "" and "object" in types and _is_followed_at_its_level(node):
+        return " If the lines below belong to it, indent them further."
     if isinstance(node, Text) and "array" in types and "," in node:
         return " Put square brackets around the list."
     if isinstance(node, Text) and "object" in types and re.search(r"\w[:=]|\w =", node):
@@ -114,3 +140,11 @@ def _hint(node: Any, types: Any) -> str:
     if isinstance(node, Map) and "string" in types:
         return " Text that holds a colon needs quotes around it."
     return ""
+
+
+def _is_followed_at_its_level(node: Text) -> bool:
+    if not isinstance(node.mark, Mark):
+        return False
+    lines = node.source.lines[node.mark.line : node.mark.line + 20]
+    indents = [len(line) - len(line.lstrip()) for line in lines if line.strip()]
+    return len(indents) > 1 and indents[0] == indents[1] and lines[0].rstrip().endswith(":")

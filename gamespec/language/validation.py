@@ -59,7 +59,7 @@ class Validator:
             if not isinstance(schema, dict):
                 continue
             plan = self._plan(node, schema)
-            if type(node) is Map and self._mend_keys(node, plan, mistakes):
+            if type(node) is Map and self._mend_keys(node, plan, document, mistakes):
                 pending.append((node, schema, label))
                 continue
             for error in plan.errors:
@@ -127,7 +127,7 @@ class Validator:
                 used |= self._keywords(each, deciding or keyword in DECIDING)
         return used
 
-    def _mend_keys(self, node: Map, plan: _Plan, mistakes: Mistakes) -> bool:
+    def _mend_keys(self, node: Map, plan: _Plan, document: Node, mistakes: Mistakes) -> bool:
         for schema in plan.for_children:
             if schema.get("additionalProperties") is False:
                 known = schema.get("properties", {})
@@ -135,7 +135,10 @@ class Validator:
                     k for k, _ in node.entries() if k not in known and not _by_pattern(k, schema)
                 ]
                 for key in strays:
-                    problem, meant = schema_messages.unknown_key(key, node, schema)
+                    players = document.get("players") if isinstance(document, Map) else None
+                    problem, meant = schema_messages.unknown_key(
+                        key, node, schema, self._schema, players if type(players) is Seq else ()
+                    )
                     mistakes.add(problem)
                     value = node.pop(key)
                     if meant is not None and meant not in node:

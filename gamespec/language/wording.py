@@ -89,4 +89,4 @@ def unknown(
         quotes = SMART_QUOTES.intersection(name) ^ SMART_QUOTES.intersection(near)
         hint = ' Smart quotes count as part of a name; use straight ones (").' if quotes else ""
         return f"{start} Did you mean {quoted(near)}?{hint}"
-    return f"{start} Use {listed(map(quoted, names), 'or')}." if names else start
+    return f"{start} Use {listed(map(quoted, names), 'or', 20)}." if names else start

@@ -12,6 +12,7 @@ from gamespec.language.draft import Draft
 from gamespec.language.errors import Problem
 from gamespec.language.nodes import Map, Node, Seq, Text
 from gamespec.language.numbers import Number, is_exact, show, to_float
+from gamespec.language.ranges import respeller
 from gamespec.language.wording import counted, quoted, unknown
 from gamespec.plugin.interface import Equilibrium
 
@@ -28,7 +29,7 @@ class Expectation:
     def read(draft: Draft) -> Expectation | None:
         """Evaluates its numbers now, so that a slip in them shows before the game is solved."""
         node = draft.document.get("expect")
-        if node is None:
+        if not node:
             return None
         formulas = [node.get("count"), *node.get("choices", {}).values()]
         with draft.mistakes:
@@ -78,9 +79,10 @@ class Expectation:
 
     def _compare(self, expected: Node, actual: Any, what: str) -> Iterator[Problem]:
         if isinstance(expected, Map) and isinstance(actual, Mapping):
+            respelt = respeller(map(str, actual))
             for key, item in expected.entries():
-                if key in actual:
-                    yield from self._compare(item, actual[key], f"{what} of {key}")
+                if (name := key if key in actual else respelt(key)) in actual:
+                    yield from self._compare(item, actual[name], f"{what} of {key}")
                 else:
                     yield key.problem(unknown(f"entry in the answer's {what} for", key, actual))
         elif isinstance(expected, Seq) and isinstance(actual, Mapping | list | tuple):

@@ -178,3 +178,8 @@ def test_an_error_survives_being_sent_to_another_process():
 def test_an_argument_of_the_wrong_shape_is_bad_input(given):
     with pytest.raises(gamespec.SpecError, match=f"'{next(iter(given))}' must"):
         gamespec.solve({"kind": "tree", "players": ["A"], "root": [1]}, **given)
+
+
+def test_an_expect_whose_lines_are_commented_out_expects_nothing(write):
+    path = write("kind: tree\nplayers: [A]\nroot: [1]\nexpect:\n  # payoffs: [2]")
+    assert gamespec.solve(path).status == "solved"

@@ -156,16 +156,20 @@ class _Nested:
         return node
 
     def _by_name(self, node: Map, own: Strategies, what: str) -> list[Any]:
-        known = set(own.names)
-        for name, _ in node.entries():
-            if name not in known:
-                message = unknown(f"{own.player} strategy", name, own.names)
-                self._draft.mistakes.add(name.problem(message))
+        known, found = set(own.names), {}
+        for key, entry in node.entries():
+            if (name := key if key in known else own.respelt(key)) in found:
+                self._draft.mistakes.add(key.problem(f"The {what} for {name} is given twice."))
+            elif name in known:
+                found[name] = entry
+            else:
+                message = unknown(f"{own.player} strategy", key, own.names)
+                self._draft.mistakes.add(key.problem(message))
         if len(node) < len(own):
-            missing = listed((quoted(name) for name in own.names if name not in node), most=6)
+            missing = listed((quoted(name) for name in own.names if name not in found), most=6)
             message = f"A {what} is missing here, for when {own.player} plays {missing}."
             self._draft.mistakes.add(node.problem(message))
-        return [node[name] for name in own.names if name in node]
+        return [found[name] for name in own.names if name in found]
 
     def _cell(self, node: Node) -> None:
         with self._draft.mistakes:

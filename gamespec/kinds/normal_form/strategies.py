@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -15,6 +15,7 @@ from gamespec.language.draft import Draft
 from gamespec.language.errors import SpecError
 from gamespec.language.nodes import Map, Node, Seq, Text
 from gamespec.language.numbers import Number, exact_text
+from gamespec.language.ranges import respeller
 from gamespec.language.wording import quoted
 
 # A table has one axis for each player, and NumPy broadcasts no more than this.
@@ -35,6 +36,10 @@ class Strategies:
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(map(self._name, self.items))
+
+    @cached_property
+    def respelt(self) -> Callable[[str], str]:
+        return respeller(self.names)
 
     def numbers(self, draft: Draft) -> list[Number]:
         return [self._number(draft, x) if isinstance(x, Text) else x for x in self.items]

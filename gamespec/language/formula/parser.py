@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ _BINDING = {
     "[": _INDEX,
 }
 _CLOSER = {"(": ")", "[": "]"}
+_FOREIGN = {"x": "* to multiply", "mod": "% for a remainder", "in": "x == 1 or x == 2"}
 
 
 class Instruction(NamedTuple):
@@ -193,10 +195,16 @@ class _Parser:
             message = "This must be one value, so the comma does not belong. Lists go in [ ]."
         elif last.kind == token.kind == "number":
             message = "A comma or a sign such as + is missing between these two numbers."
+        elif token.text in _FOREIGN and after.kind in ("number", "name", "(", "["):
+            message = f"{quoted(token.text)} joins nothing here. Write {_FOREIGN[token.text]}."
+        elif last.kind == "number" and re.fullmatch(r"(_\d+)+", token.text):
+            message = "Write a number without _ between its digits."
         elif token.kind in ("number", "name", "("):
             left, right = last.text[:30], token.text[:30]
             message = f"A sign is missing before {quoted(right)}. To multiply, write {left}*{right}"
             message += "...)." if right == "(" else "."
+            if last.kind == "name" and right != "(":
+                message += " A name in a formula cannot have a space in it."
         elif token.kind in (")", "]"):
             message = f"This {token.text} closes nothing."
         else:

@@ -111,6 +111,8 @@ def test_the_views_in_floats_keep_small_differences():
         ("payoffs: {Row: [&r [[1, 2], 1, 1], *r]}", 4, "go under 'table'"),
         ("payoffs: {Row: [1, [1, 2, 3]]}", 4, "A list is needed here"),
         ("payoffs: {Row: [&r [pi, 10^400, 1], *r]}", 4, "limit of about 1e308"),
+        ("payoffs: {Row: {Up: [1, 2, 3], Down: [4, 5, 6]}}", 4, "go under 'table'"),
+        ("payoffs: {Row: {fiel: six.txt}}", 4, "Did you mean 'file'?"),
         ("payoffs: {Rwo: 1}", 4, "Did you mean 'Row'?"),
         ("payoffs: {Row: 2 * Row}", 3, "the strategy 'Up' is not one"),
         ("payoffs: {Row: {file: short.txt}}", 4, "1 row of numbers, but 'Row' has 2"),
@@ -119,6 +121,7 @@ def test_the_views_in_floats_keep_small_differences():
 )
 def test_mistakes_in_the_payoffs(write, errors, body, line, words):
     write("1 2 3", "short.txt")
+    write("1 2 3\n4 5 6", "six.txt")
     write("1 2 3\n4 5", "ragged.txt")
     (error,) = errors(HEAD + body)
     assert error.line == line and words in error.message
@@ -213,3 +216,11 @@ def test_any_damage_ends_in_a_result_or_a_spec_error(write, monkeypatch, name):
             assert error.errors and all(each.line for each in error.errors)
             statuses.add("refused")
     assert statuses == {"solved", "refused"}
+
+
+def test_a_numeric_strategy_may_be_spelt_in_any_way(write, errors):
+    head = "kind: normal-form\nplayers: [A]\nstrategies: {A: {from: 0, to: 1, step: 0.5}}\n"
+    path = write(head + "table: {0.0: [1], 0.50: [3], 1: [2]}\nexpect: {strategy: {A: {1/2: 1}}}")
+    assert gamespec.solve(path).as_expected
+    (error,) = errors(head + "table: {0: [1], 0.5: [3], 1/2: [3], 1: [2]}")
+    assert "given twice" in error.message

@@ -22,6 +22,12 @@ TOSS = "moves: {H: [0, 0], T: [1, 1]}"
         ("root: {player: Ann, actions: {a: [1, 2]}}", "Did you mean 'moves'?"),
         (f"root: {{player: Ann, chance: uniform, {TOSS}}}", "cannot stand together"),
         ("root: [1, 2, 3]", "3 payoffs, but the game has 2 players"),
+        ("root: {player: Ann, moves: {a: {Bob: 1}}}", "payoffs: {Bob: 1}"),
+        ("root: [0, 0]\nchance: uniform", "belongs to 'root', indent it"),
+        ("root:\n  payoffs: [0, 0]\n  tolerance: 1", "must not be indented"),
+        ("root:\n  moves:\n  player: Ann", "indent them further"),
+        ("root: {payoffs: {Ann:1}}", "space is missing"),
+        (f"root: {{chance: {{H: 0,5, T: 1/2}}, {TOSS}}}", "not a comma: 0.5"),
         ("root: [1, 1/0]", "divides by zero"),
         ("root: {goto: ned}\nnodes: {end: [0, 0]}", "Did you mean 'end'?"),
         ("root: {goto: a}\nnodes: {a: {goto: b}, b: {goto: a}}", "loop"),
@@ -173,3 +179,8 @@ def test_aliases_cannot_multiply_the_moves_past_the_limit(errors, monkeypatch):
     text = f"nodes: {{n: {{player: Ann, moves: &m {{{moves}}}}}}}\n"
     (error,) = errors(f"{HEAD}{text}root: {{player: Ann, moves: {{{users}}}}}")
     assert "Give it by `rules`" in error.message
+
+
+def test_a_number_that_is_nearly_whole_is_shown_in_full(errors):
+    (error,) = errors(rules("{next: {n: sqrt(n)^2}}"))
+    assert "gives 2.0000000000000004 " in error.message

@@ -15,7 +15,7 @@ from gamespec.language.errors import SpecError
 from gamespec.language.formula.formula import Formula
 from gamespec.language.formula.tokens import is_name
 from gamespec.language.nodes import Map, Node, Seq, Text
-from gamespec.language.numbers import show
+from gamespec.language.numbers import show_unrounded
 from gamespec.language.ranges import range_ends
 from gamespec.language.wording import counted, nearest, quoted, unknown
 
@@ -120,7 +120,7 @@ def _start(draft: Draft, state: Map) -> dict[str, int | list[int]]:
 def _whole(formula: Formula) -> int:
     if (value := formula.value()) % 1 != 0:
         raise formula.text.error(
-            f"A state holds whole numbers, but this is {show(value)}. "
+            f"A state holds whole numbers, but this is {show_unrounded(value)}. "
             "Count in smaller units, such as cents."
         )
     return int(value)

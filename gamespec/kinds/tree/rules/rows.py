@@ -16,7 +16,7 @@ from gamespec.kinds.tree.rules.states import Block, Layout
 from gamespec.language.errors import SpecError
 from gamespec.language.formula.formula import Formula
 from gamespec.language.formula.number_array import NumberArray
-from gamespec.language.numbers import Number, show, tidy
+from gamespec.language.numbers import Number, show, show_unrounded, tidy
 from gamespec.language.wording import quoted
 
 _TRIED_ON_A_SAMPLE_FIRST = 2**17
@@ -76,7 +76,7 @@ class Rows:
         """For the first row at which the formula's value is `wrong`."""
         row = int(np.argmax(wrong))
         text = quoted(" ".join(formula.text.split()))
-        value = show(number_at(numbers, row))
+        value = show_unrounded(number_at(numbers, row))
         return formula.text.error(
             f"The formula {text} gives {value} {self.where(row)}, but {rule}."
         )
