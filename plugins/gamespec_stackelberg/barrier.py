@@ -85,8 +85,8 @@ class Barrier:
     def climb(self, points: Floats, scales: Floats) -> Climbed:
         region, count = self.region, points.shape[1]
         limits = finite(region.problem.graph.evaluate(region.constraints, points)) * scales[1:]
-        slacks = np.where(limits < -1e-4, -limits, np.maximum(limits, 0.03))
-        start, barrier = points[region.variables], np.full(count, 3e-3)
+        slacks = np.where(limits < -1e-4, -limits, np.maximum(limits, 0.01))
+        start, barrier = points[region.variables], np.full(count, 1e-3)
         arrays = (points, start, start, region.units(points), scales, slacks, barrier / slacks)
         final = _State(*(array.copy() for array in arrays), barrier)
         state, live = _State(*(array.copy() for array in final)), np.arange(count)

@@ -20,7 +20,7 @@ from gamespec_stackelberg.problem import (
     put,
     taken,
 )
-from gamespec_stackelberg.region import Region, shares
+from gamespec_stackelberg.region import Region, apart, shares
 
 _MOST_HISTORIES = 200
 
@@ -94,16 +94,10 @@ class Cloud:
         return taken(centres, best)._replace(gaps=gaps)
 
     def _apart(self, samples: Outcome, count: int, clouds: int) -> Ints:
-        """For each history, the best samples that are not next to a better one."""
         values, _, gaps = self.problem.judge(self.goal, samples)
         ranks = np.lexsort((-values.reshape(count, -1), gaps.reshape(count, -1))).argsort(axis=1)
         places = samples.points[self.region.variables] / self.region.units(samples.points)
-        places, picks = places.reshape(len(places), count, -1), []
-        for _ in range(clouds):
-            picks.append(ranks.argmin(axis=1))
-            near = abs(places - places[:, np.arange(count), picks[-1], None]).max(axis=0) < 0.2
-            ranks = ranks + near * ranks.shape[1]
-        return (np.array(picks) + np.arange(count) * ranks.shape[1]).T.ravel()
+        return apart(places.reshape(len(places), count, -1), ranks, clouds)
 
     def _sharpen(self, centres: Outcome) -> Flags:
         """Newton's method reaches a smooth peak at once, and gives its piece. Says where it did."""

@@ -12,8 +12,10 @@ from gamespec_stackelberg.newton import Newton, distinct_columns
 from gamespec_stackelberg.graph import Flags, Floats, Ints
 from gamespec_stackelberg.pieces import END, UNKNOWN, groups
 from gamespec_stackelberg.problem import FEW, Goal, Outcome, Problem, finite, in_parts, put
-from gamespec_stackelberg.region import Region, shares
+from gamespec_stackelberg.region import Region, apart, shares
 
+CAREFUL = 48
+"""With at most this many histories, each gets several times as many starts."""
 _NOISE = 1e-13
 _MOST_HISTORIES = 1000
 
@@ -25,7 +27,7 @@ class Interior:
         self.problem, self.goal = problem, goal
         self.region = Region(problem, variables, goal.constraints)
         self.barrier = Barrier(self.region, goal.objective, problem.count)
-        self._concave = self._is_concave(goal)
+        self.concave = self._is_concave(goal)
         self.hurried = False
         """Whether large batches get fewer starts, as they must under two or more earlier stages."""
         self._newton = Newton(problem, self.region, [goal.objective] * len(variables), problem)
@@ -47,29 +49,45 @@ class Interior:
         count = points.shape[1]
         if count > _MOST_HISTORIES:
             return in_parts(self._search, points, _MOST_HISTORIES)
-        size, best, others = (160, 12, 24) if count <= 32 else (160, 4, 5)
-        if self._concave or (self.hurried and count > FEW):
-            size, best, others = 32, int(not self._concave), 1
+        size, best, others = (256, 16, 20) if count <= CAREFUL else (160, 7, 3)
+        if self.concave or (self.hurried and count > FEW):
+            size, best, others = 32, int(not self.concave), 1
         spread = shares(len(self.region.variables), size)
-        samples = self.region.spread(points, spread)
-        inward = self.region.spread(points, _inward(spread))
+        samples, inward = (self.region.spread(points, each) for each in (spread, _inward(spread)))
         scales = self.barrier.scales(inward, count)
         values, _, gaps = self.problem.judge(self.goal, self.problem.solve(samples))
         ranking = np.lexsort((-values.reshape(count, -1), gaps.reshape(count, -1)))
-        ranking += np.arange(count)[:, None] * size
-        promising = inward[:, ranking[:, :best].ravel()]
-        owners = np.concatenate([np.arange(count).repeat(best), np.arange(count).repeat(others)])
-        starts = np.hstack([promising, self._inside(points, others)])
-        climbed = self.barrier.climb(starts, scales[:, owners])
+        promising = _hilltops(spread, ranking.argsort(axis=1), best)
         # The best samples stay in the running: they hold corners exactly, and those may tie.
-        kept = ranking[:, : 1 if self._concave else 16]
-        found = np.hstack([samples[:, kept.ravel()], self._settled(climbed)])
-        chosen, gaps = self._best(np.concatenate([kept.ravel() // size, owners]), found)
+        kept = (ranking[:, : 1 if self.concave else 16] + np.arange(count)[:, None] * size).ravel()
+        starts = np.hstack([inward[:, promising], self._inside(points, others)])
+        owners = np.concatenate([promising // size, np.arange(count).repeat(others)])
+        climbed = self.barrier.climb(starts, scales[:, owners])
+        peaks = self._settled(climbed)
+        found = np.hstack([samples[:, kept], peaks])
+        chosen, gaps = self._best(np.concatenate([kept // size, owners]), found)
         found = found[:, chosen]
-        flat = np.isin(np.arange(count), owners[climbed.flat])
+        if not self.concave and (lost := np.flatnonzero(gaps > 0)).size:
+            found[:, lost], gaps[lost] = self._rescue(found[:, lost], scales[:, lost])
+        heights = self.problem.graph.evaluate([self.goal.objective], np.hstack([found, peaks]))[0]
+        as_high = (heights[owners] - heights[count:]) * scales[0, owners] < 1e-9
+        flat = np.isin(np.arange(count), owners[climbed.flat & as_high])
         if self.goal.favours and (ties := np.flatnonzero(flat & (gaps == 0))).size:
             found[:, ties] = self._break_ties(found[:, ties])
         return Outcome(found, self._pieces(found, gaps), gaps)
+
+    def _rescue(self, points: Floats, scales: Floats) -> tuple[Floats, Floats]:
+        """Where every climb missed the region, it may be tiny: aim straight at it, then climb."""
+        count, tries = points.shape[1], 8
+        starts = self.region.spread(points, shares(len(self.region.variables), tries))
+        starts[:, ::tries] = points
+        found, owners = self.region.project(starts), np.arange(count).repeat(tries)
+        if (inside := self.problem.gaps(self.goal.constraints, found) == 0).any():
+            climbed = self.barrier.climb(found[:, inside], scales[:, owners[inside]])
+            found = np.hstack([found, self._settled(climbed)])
+            owners = np.concatenate([owners, owners[inside]])
+        chosen, gaps = self._best(owners, found)
+        return found[:, chosen], gaps
 
     def _inside(self, points: Floats, count: int) -> Floats:
         """For each history, a point near the centre and then others far and wide."""
@@ -93,7 +111,7 @@ class Interior:
         """Climb again for the favoured player, among the points that are as good for the mover."""
         count = points.shape[1]
         extended = np.vstack([points, self.problem.graph.evaluate([self.goal.objective], points)])
-        tries = 1 if self._concave and self._favourite_is_concave else 12 if count <= 40 else 3
+        tries = 1 if self.concave and self._favourite_is_concave else 12 if count <= CAREFUL else 3
         pull = np.tile(np.linspace(0.1, 0.7, tries), count)
         starts = (1 - pull) * extended.repeat(tries, axis=1) + pull * self._inside(extended, tries)
         starts[-1], owners = extended[-1].repeat(tries), np.arange(count).repeat(tries)
@@ -105,7 +123,10 @@ class Interior:
             found += [climbed.points[:-1], climbed.rough[:-1]]
         tried = np.hstack(found)
         owners = np.concatenate([np.arange(count), np.tile(owners, len(found) - 1)])
-        return tried[:, self._best(owners, tried)[0]]
+        best = tried[:, self._best(owners, tried)[0]]
+        # A short way from a strict peak, rounding alone makes points seem as good.
+        moved = abs(best - points)[self.region.variables] > 1e-5 * self.region.units(points)
+        return np.where(moved.any(axis=0), best, points)
 
     @cached_property
     def _favourite_is_concave(self) -> bool:
@@ -144,6 +165,15 @@ class Interior:
                     self._known[key] = pieces.piece(region.variables, equations, END, example)
                 found[where] = self._known[key]
         return found
+
+
+def _hilltops(spread: Floats, ranks: Ints, count: int) -> Ints:
+    """The best samples apart, those first that beat their neighbours: each marks another peak."""
+    distances = ((spread[:, :, None] - spread[:, None]) ** 2).sum(axis=0)
+    neighbours = distances.argsort(axis=1)[:, : 2 * len(spread) + 4]
+    lower = ranks > ranks[:, neighbours].min(axis=2)
+    places = np.broadcast_to(spread[:, None], (len(spread), *ranks.shape))
+    return apart(places, ranks + lower * (ranks.shape[1] // 2), count)
 
 
 def _inward(spread: Floats) -> Floats:

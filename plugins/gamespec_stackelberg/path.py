@@ -9,6 +9,7 @@ import numpy as np
 
 from gamespec.kinds.continuous import Move, Variable
 from gamespec.plugin import SpecError, show
+from gamespec_stackelberg.calculus import bits
 from gamespec_stackelberg.graph import COMPARISONS, Floats
 from gamespec_stackelberg.problem import Goal, Outcome, Problem, finite
 
@@ -22,6 +23,25 @@ class Stage:
         self.problem, self.moves, self.replies = problem, moves, replies
         self.rows = [variable.index for move in moves for variable in move.variables]
         self.warnings: list[str] = []
+
+    def revised(self, planned: Floats, fresh: Outcome) -> Floats:
+        """The play that the earlier movers counted on, unless a finer search has a better one.
+
+        They may have chosen the very point at which this stage is indifferent.
+        """
+        problem, both = self.problem, np.hstack([fresh.points, planned])
+        if fresh.gaps[0] > 0:
+            return planned
+        open_ = bits(range(self.rows[0], problem.count))
+        favours = problem.favours(open_) if problem.game.optimistic else ()
+        if len(self.moves) == 1:
+            objective = problem.goal(self.moves[0], open_).objective
+            values, sizes = problem.graph.evaluate((objective, problem.graph.size(objective)), both)
+            if not abs(values[0] - values[1]) <= 2e-12 * finite(sizes).max():
+                return fresh.points
+        if not favours and not np.allclose(planned, fresh.points, rtol=1e-6, atol=0):
+            return planned
+        return both[:, problem.favourite(favours, np.zeros(2, np.intp), both)]
 
     def finish(self, point: Floats) -> Floats:
         """The point with round choices, if those are as good. SpecError if a payoff has no limit."""

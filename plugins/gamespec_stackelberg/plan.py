@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from gamespec.kinds.continuous import Move
-from gamespec_stackelberg import bilevel
 from gamespec_stackelberg.calculus import bits
 from gamespec_stackelberg.cloud import Cloud
 from gamespec_stackelberg.interior import Interior
@@ -82,7 +81,7 @@ class Plan:
         if len(real) > 1 and order[-len(real) :] == real:
             if self._is_climbable(move, real, responding, tangled):
                 return real
-            deep = 3 if bilevel.applies(self.problem) else 5 if self.problem.quadratic else 4
+            deep = 3 if is_bilevel(self.problem) else 5 if self.problem.quadratic else 4
             if self._interiors or len(real) + later.depth > deep:
                 return order if tangled else real
         elif len(free) > 1 and not self._is_countable(free) and len(free) + later.depth > 4:
@@ -108,3 +107,13 @@ class Plan:
     def _is_fixed(self, variable: int) -> bool:
         low, high = self.problem.bounds[variable]
         return low == high
+
+
+def is_bilevel(problem: Problem) -> bool:
+    """A smooth leader and follower. With one variable each, a line is both surer and quicker."""
+    game, graph = problem.game, problem.graph
+    if [len(stage) for stage in game.stages] != [1, 1] or problem.count < 3 or any(problem.whole):
+        return False
+    formulas = [*problem.payoffs, *sum(problem.bounds, ())]
+    formulas += [c for each in problem.constraints.values() for c in each]
+    return graph.is_smooth(formulas, bits(range(problem.count)))

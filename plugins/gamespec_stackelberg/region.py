@@ -9,7 +9,7 @@ import numpy as np
 
 from gamespec_stackelberg.calculus import bits
 from gamespec_stackelberg.extent import anchor
-from gamespec_stackelberg.graph import Flags, Floats
+from gamespec_stackelberg.graph import Flags, Floats, Ints
 from gamespec_stackelberg.problem import Problem, finite
 
 
@@ -116,3 +116,16 @@ def shares(variables: int, count: int, seed: int = 0) -> Floats:
     strata = random.permuted(np.tile(np.arange(rest), (variables, 1)), axis=1)
     inside = ((strata + random.random(strata.shape)) / rest * 1.2 - 0.1).clip(0, 1)
     return np.hstack([corners, np.full((variables, 1), 0.5), inside])
+
+
+def apart(places: Floats, ranks: Ints, count: int) -> Ints:
+    """For each row of ranks, the best few samples that are not next to a better one.
+
+    `places` has the samples in units, by variable, then like `ranks`.
+    """
+    rows, picks = np.arange(len(ranks)), []
+    for _ in range(count):
+        picks.append(ranks.argmin(axis=1))
+        near = abs(places - places[:, rows, picks[-1], None]).max(axis=0) < 0.2
+        ranks = ranks + near * ranks.shape[1]
+    return (np.array(picks, np.intp).reshape(count, len(rows)) + rows * ranks.shape[1]).T.ravel()

@@ -8,10 +8,10 @@ import numpy as np
 
 from gamespec.kinds.continuous import ContinuousGame, ContinuousPolicy
 from gamespec.plugin import Candidate, Request
-from gamespec_stackelberg import bilevel, refusal
+from gamespec_stackelberg import refusal
 from gamespec_stackelberg.graph import Floats
 from gamespec_stackelberg.path import Replies, Stage
-from gamespec_stackelberg.plan import Plan
+from gamespec_stackelberg.plan import Plan, is_bilevel
 from gamespec_stackelberg.problem import OverBudget, Problem, Step
 
 
@@ -31,8 +31,11 @@ def solve(game: ContinuousGame, request: Request) -> Candidate:
 
 def _path(problem: Problem, steps: list[Step]) -> tuple[Floats, list[str]]:
     replies: list[Replies] = [step.solve for step in steps]
-    if bilevel.applies(problem):
-        pair = bilevel.Bilevel(problem, steps[0], steps[1])
+    if is_bilevel(problem):
+        # Not at the top, as SciPy takes longer to import than most games take to solve.
+        from gamespec_stackelberg.bilevel import Bilevel
+
+        pair = Bilevel(problem, steps[0], steps[1])
         replies[:2] = pair.solve, pair.confirm
     point, warnings = np.zeros((problem.count, 1)), []
     for number, moves in enumerate(problem.game.stages):
@@ -41,7 +44,7 @@ def _path(problem: Problem, steps: list[Step]) -> tuple[Floats, list[str]]:
         if outcome.gaps[0] > 0 and not number:
             raise refusal.no_answer(problem, outcome.points)
         stage = Stage(problem, moves, replies[number + 1])
-        point = stage.finish(outcome.points if outcome.gaps[0] == 0 else point)
+        point = stage.finish(stage.revised(point, outcome) if number else outcome.points)
         stage.look_around(point)
         warnings += stage.warnings
     return point, warnings

@@ -103,7 +103,13 @@ class _Check:
                         "but the solver gives none."
                     )
                 continue
-            better = np.flatnonzero(values > np.fmax(current[history], -np.inf))
+            gainful = values > np.fmax(current[history], -np.inf)
+            if search.move.constraints:
+                # Where a constraint only touches, rounding lets in points up to its square root away.
+                gainful &= (abs(points - play)[search.rows] > 2e-7 * search.scales(play)).any(
+                    axis=0
+                )
+            better = np.flatnonzero(gainful)
             if not better.size:
                 continue
             # Far out, rounding alone can look like a gain.

@@ -96,6 +96,12 @@ class Search:
             widths.append(np.where(high - low < np.inf, high - low, 10 * np.where(here, here, 1)))
         return np.array(widths)
 
+    def scales(self, points: Floats) -> Floats:
+        """The widths, or less on an interval that is vast beside the choice."""
+        widths = self.widths(points)
+        here = abs(points[self.rows])
+        return np.where(here > 1e-12 * widths, np.minimum(widths, 1e3 * here), widths)
+
     def _scan(self, base: Floats) -> Floats:
         count = self._effort.scan
         if len(self.rows) == 1:
