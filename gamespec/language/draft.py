@@ -12,7 +12,8 @@ from gamespec.language.formula.scope import Scope
 from gamespec.language.nodes import Map, Node, Seq, Text
 from gamespec.language.numbers import Number, show, show_unrounded
 from gamespec.language.ranges import read_range
-from gamespec.language.slips import decimal_comma_in
+from gamespec.language.slips import decimal_comma_in, doubtful_comma
+from gamespec.language.tables import Table
 from gamespec.language.wording import counted, listed, quoted, unknown
 
 Progress = Callable[[str], None]
@@ -65,9 +66,11 @@ class Draft:
 
     def numbers(self, node: Node) -> list[Number]:
         """The numbers of a range: `1..15`, `{from, to, step}` or a list."""
+        if isinstance(node, Seq):
+            self._warn_of_commas(node)
         return read_range(self._scope, node)
 
-    def rows(self, file: Text) -> list[list[Number]]:
+    def rows(self, file: Text) -> Table:
         """The rows of numbers in the data file that `file: NAME` names."""
         return self._files.rows(file)
 
@@ -122,6 +125,12 @@ class Draft:
         line = node.problem("").line
         self.warnings.append(f"Line {line}: {message}" if line else message)
 
+    def _warn_of_commas(self, numbers: Seq) -> None:
+        """Where a list may have any length, a decimal comma causes no error."""
+        rows = {id(row): row for row in numbers if isinstance(row, Seq)}.values() or [numbers]
+        if doubt := next(filter(None, map(doubtful_comma, rows)), None):
+            self.warn(*doubt)
+
     def _finish(self) -> None:
         """Once the game is built: refuse settings that nothing took, and note idle parameters."""
         self.mistakes.stop_if_any()
@@ -129,7 +138,9 @@ class Draft:
             if name not in self._settable:
                 message = unknown("parameter", name, self._settable)
                 raise self.document.source.error(f"Cannot set {quoted(name)}. {message}")
-        for key, _ in self.document.get("parameters", Map()).entries():
+        for key, node in self.document.get("parameters", Map()).entries():
+            if isinstance(node, Seq):
+                self._warn_of_commas(node)
             if key not in self._scope.used:
                 self.warn(key, f"The parameter {quoted(key)} is never used.")
 

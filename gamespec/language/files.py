@@ -9,8 +9,7 @@ from pathlib import Path
 
 from gamespec.language import limits
 from gamespec.language.nodes import Source, Text
-from gamespec.language.numbers import Number
-from gamespec.language.tables import read_rows
+from gamespec.language.tables import Table, read_rows
 from gamespec.language.wording import nearest, quoted
 
 _BYTE_ORDER_MARKS = (
@@ -85,7 +84,7 @@ class DataFiles:
     folder: Path | None
     allow_outside: bool = False
     contents: dict[str, bytes] = field(default_factory=dict)
-    _rows: dict[str, list[list[Number]]] = field(default_factory=dict, repr=False)
+    _rows: dict[str, Table] = field(default_factory=dict, repr=False)
 
     def content(self, file: Text) -> bytes:
         if file not in self.contents:
@@ -96,7 +95,7 @@ class DataFiles:
                 raise file.error(f"Cannot read {quoted(file)}. {reason}") from None
         return self.contents[file]
 
-    def rows(self, file: Text) -> list[list[Number]]:
+    def rows(self, file: Text) -> Table:
         if file not in self._rows:
             shown = os.path.join(os.path.dirname(file.source.name or ""), file)
             self._rows[str(file)] = read_rows(decode(shown, self.content(file)))

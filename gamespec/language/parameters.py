@@ -96,6 +96,8 @@ def _value(node: Node, scope: Scope, files: DataFiles) -> Number | NumberList:
             return NumberList(files.rows(node["file"]), nested=True)
         node = node["value"]
     if isinstance(node, Text):
+        if node.lower().endswith((".csv", ".tsv", ".txt", ".dat")):
+            raise node.error(f"To read a file of numbers, write {{file: {node[:200]}}}.")
         formula = scope.formulas(node)
         if isinstance(formula, list):
             return NumberList([item.value() for item in formula], nested=False)

@@ -133,7 +133,7 @@ def _hint(node: Any, types: Any) -> str:
         return " If the lines below belong to it, indent them further."
     if isinstance(node, Text) and "array" in types and "," in node:
         return " Put square brackets around the list."
-    if isinstance(node, Text) and "object" in types and re.search(r"\w[:=]|\w =", node):
+    if isinstance(node, Text) and "object" in types and re.search(r"\w:|[\w)] ?=(?!=)", node):
         return " Each key needs a colon and a space after it."
     if isinstance(node, Seq) and "object" in types and node and isinstance(node[0], Map):
         return " Leave out the dashes in front of the keys."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, starmap
 from typing import Any
 
 import yaml
@@ -87,6 +87,15 @@ def decimal_comma_in(items: Sequence[Any]) -> bool:
     return any(split_at_decimal_comma(*pair) for pair in pairwise(items))
 
 
+def doubtful_comma(items: Sequence[Any]) -> tuple[Text, str] | None:
+    """The place and the warning for a list like `[1,5, 2]`, which reads as three numbers."""
+    tight = list(starmap(split_at_decimal_comma, pairwise(items)))
+    if all(tight) or not any(tight) or any(map(all, pairwise(tight))):
+        return None
+    left, right = items[tight.index(True) :][:2]
+    return left, f"{left},{right} is read as two numbers. If it is one, write {left}.{right}."
+
+
 def explain(source: Source, error: yaml.YAMLError) -> list[Problem]:
     """Why the parser stopped."""
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
@@ -96,7 +105,7 @@ def explain(source: Source, error: yaml.YAMLError) -> list[Problem]:
     at = Mark(error.problem_mark.line, error.problem_mark.column)
     opened = Mark(error.context_mark.line, error.context_mark.column) if error.context_mark else at
     words = f"{error.context} {error.problem}"
-    if found_near := _invisible_indentation(source, at) or _tight_keys(source, words, at, opened):
+    if found_near := _invisible_indentation(source, at) or _broken_keys(source, words, at, opened):
         return found_near
     message, mark = _cause(source, words, at, opened)
     return [source.problem(message, mark)]
@@ -115,19 +124,24 @@ def _invisible_indentation(source: Source, at: Mark) -> list[Problem]:
     return problems
 
 
-def _tight_keys(source: Source, words: str, at: Mark, opened: Mark) -> list[Problem]:
-    """Every `key:value`, if one is the fault. The parser notices it only on a later line."""
+def _broken_keys(source: Source, words: str, at: Mark, opened: Mark) -> list[Problem]:
+    """A key that lacks its colon or the space after it. The parser stops only on a later line."""
+    lines = source.lines
     if "expected ':'" in words:
         start = opened.line
-    elif "mapping values" in words:
-        start = next((n for n in reversed(range(at.line)) if ": " in source.lines[n] + " "), 0)
+    elif "mapping values" in words and ": " not in lines[at.line][: at.column]:
+        start = next((n for n in reversed(range(at.line)) if ": " in lines[n] + " "), -1) + 1
     else:
         return []
-    if not any(map(_TIGHT_KEY.match, source.lines[start : at.line + 1])):
-        return []
-    matches = enumerate(map(_TIGHT_KEY.match, source.lines[start:]), start)
-    marks = (Mark(number, found.end()) for number, found in matches if found)
-    return [source.problem(TIGHT_COLON, mark) for mark in islice(marks, limits.MISTAKES)]
+    if any(map(_TIGHT_KEY.match, lines[start : at.line + 1])):
+        matches = enumerate(map(_TIGHT_KEY.match, lines[start:]), start)
+        marks = (Mark(number, found.end()) for number, found in matches if found)
+        return [source.problem(TIGHT_COLON, mark) for mark in islice(marks, limits.MISTAKES)]
+    for number in range(start, at.line):
+        key = re.match(r"( *)\w+", lines[number])
+        if key and re.match(rf"{key[1]}\S", lines[at.line]):
+            return [source.problem(_BY_PARSER_WORDS["expected ':'"], Mark(number, key.end(1)))]
+    return []
 
 
 def _cause(source: Source, words: str, at: Mark, opened: Mark) -> tuple[str, Mark]:

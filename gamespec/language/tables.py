@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gamespec.language import limits
@@ -30,7 +31,14 @@ class _Row:
     cells: list[str]
 
 
-def read_rows(source: Source) -> list[list[Number]]:
+class Table(list[list[Number]]):
+    """The rows of numbers, with the last header above them and the labels to their left."""
+
+    header: Sequence[str] = ()
+    labels: Sequence[str] = ()
+
+
+def read_rows(source: Source) -> Table:
     lines = {
         number: line
         for number, line in enumerate(source.text.translate(_LOOK_ALIKES).split("\n"))
@@ -43,10 +51,12 @@ def read_rows(source: Source) -> list[list[Number]]:
         if (cells := cells + len(rows[-1].cells)) > limits.TABLE_CELLS:
             message = f"This table has more than {limits.TABLE_CELLS:,} numbers, the limit."
             raise source.error(message, Mark(number, 0))
-    rows = _without_labels(rows)
+    table = Table()
+    rows = _without_labels(rows, table)
     if not rows:
         raise source.error("This file has no rows of numbers.")
-    return _Numbers(source, rows, separator).read()
+    table += _Numbers(source, rows, separator).read()
+    return table
 
 
 def _separator(source: Source, lines: dict[int, str]) -> str:
@@ -99,18 +109,20 @@ def _split(source: Source, number: int, line: str, separator: str) -> list[str]:
     return cells
 
 
-def _without_labels(rows: list[_Row]) -> list[_Row]:
-    """Drops titles and headers above the numbers, and empty or named columns to their left."""
+def _without_labels(rows: list[_Row], table: Table) -> list[_Row]:
+    """Drops what stands above the numbers and to their left, and notes its words in `table`."""
     rows = [row for row in rows if row.cells]
     start = next((i for i, row in enumerate(rows) if not _is_heading(row, rows[-1])), len(rows))
     headings, rows = rows[:start], rows[start:]
+    table.header = headings[-1].cells if headings else ()
     # Without a header in words, a first row such as `price,1,2` could be a header or data.
     named = bool(headings) and len(headings[-1].cells) > 1
     while rows and all(
         len(row.cells) > 1 and (not row.cells[0] or (named and _WORD.search(row.cells[0])))
         for row in rows
     ):
-        named = named and not any(row.cells[0] for row in rows)
+        if any(row.cells[0] for row in rows):
+            named, table.labels = False, [row.cells[0] for row in rows]
         rows = [_Row(row.line, row.cells[1:]) for row in rows]
     return rows
 

@@ -88,5 +88,8 @@ def unknown(
     if (near := nearest(name, names, synonyms)) is not None:
         quotes = SMART_QUOTES.intersection(name) ^ SMART_QUOTES.intersection(near)
         hint = ' Smart quotes count as part of a name; use straight ones (").' if quotes else ""
+        if name != near and len({unicodedata.normalize("NFKC", x) for x in (name, near)}) == 1:
+            typed, meant = (ascii(x[:60])[1:-1] for x in (name, near))
+            hint = f" They look alike, but have different characters: {typed} and {meant}."
         return f"{start} Did you mean {quoted(near)}?{hint}"
     return f"{start} Use {listed(map(quoted, names), 'or', 20)}." if names else start

@@ -183,3 +183,23 @@ def test_an_argument_of_the_wrong_shape_is_bad_input(given):
 def test_an_expect_whose_lines_are_commented_out_expects_nothing(write):
     path = write("kind: tree\nplayers: [A]\nroot: [1]\nexpect:\n  # payoffs: [2]")
     assert gamespec.solve(path).status == "solved"
+
+
+@pytest.mark.parametrize(
+    ("numbers", "doubted"),
+    [("[1,5, 2]", 1), ("[[0, 1], [2, 1,5]]", 1), ("[1,5,2]", 0), ("[1,5,2, 3,4,6]", 0)],
+)
+def test_a_decimal_comma_in_a_list_of_any_length_gets_a_warning(write, numbers, doubted):
+    path = write(f"kind: tree\nplayers: [A]\nparameters: {{x: {numbers}}}\nroot: [len(x)]")
+    warning = "Line 3: 1,5 is read as two numbers. If it is one, write 1.5."
+    assert list(gamespec.solve(path).warnings) == [warning] * doubted
+
+
+def test_a_data_file_without_its_key_is_recognised(errors):
+    (error,) = errors("kind: tree\nplayers: [A]\nparameters: {x: my rows.csv}\nroot: [len(x)]")
+    assert "{file: my rows.csv}" in error.message
+
+
+def test_names_that_look_alike_are_told_apart(errors):
+    (error,) = errors("kind: tree\nplayers: [A]\nparameters: {\u00b5: 1}\nroot: [\u03bc]")
+    assert "\\u03bc and \\xb5" in error.message

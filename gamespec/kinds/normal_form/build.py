@@ -98,7 +98,21 @@ def _from_file(draft: Draft, strategies: list[Strategies], file: Text) -> Number
         if len(row) != len(last):
             length = counted(len(row), "number")
             raise file.error(f"Row {i:,} of {quoted(file)} has {length}, but {_has(last)}.")
+    _check_labels(file, "columns", rows.header[-len(last) :], last, strategies)
+    if len(others) == 1:
+        _check_labels(file, "rows", rows.labels, others[0], strategies)
     return NumberArray.of([number for row in rows for number in row])
+
+
+def _check_labels(
+    file: Text, what: str, labels: Sequence[str], own: Strategies, strategies: list[Strategies]
+) -> None:
+    """A file is read by position, so labels that name strategies must agree with that."""
+    if tuple(labels) != own.names and any(set(labels) == set(s.names) for s in strategies):
+        raise file.error(
+            f"The {what} of {quoted(file)} are labelled {listed(labels, most=6)}, but they must "
+            f"be the strategies of {quoted(own.player)}, in order: {listed(own.names, most=6)}."
+        )
 
 
 def _has(strategies: Strategies) -> str:

@@ -115,6 +115,7 @@ def _read_one(draft: Draft, player: str, node: Node) -> Strategies:
         raise draft.mistakes.error()
     if len(node) == 1 and re.fullmatch(r"-?\d+ *\.\. *\w+", node[0]):
         raise node.error(f"Write a range without the square brackets: {node[0]}.")
+    draft._warn_of_commas(node)
     seen: set[str] = set()
     for name in node:
         if name in seen:

@@ -113,6 +113,8 @@ def test_the_views_in_floats_keep_small_differences():
         ("payoffs: {Row: [&r [pi, 10^400, 1], *r]}", 4, "limit of about 1e308"),
         ("payoffs: {Row: {Up: [1, 2, 3], Down: [4, 5, 6]}}", 4, "go under 'table'"),
         ("payoffs: {Row: {fiel: six.txt}}", 4, "Did you mean 'file'?"),
+        ("payoffs: {Row: {file: sorted.csv}}", 4, "rows of 'sorted.csv' are labelled Down and Up"),
+        ("payoffs: {Row: {file: mixed.txt}}", 4, "in order: Left, Middle and Right"),
         ("payoffs: {Rwo: 1}", 4, "Did you mean 'Row'?"),
         ("payoffs: {Row: 2 * Row}", 3, "the strategy 'Up' is not one"),
         ("payoffs: {Row: {file: short.txt}}", 4, "1 row of numbers, but 'Row' has 2"),
@@ -121,6 +123,8 @@ def test_the_views_in_floats_keep_small_differences():
 )
 def test_mistakes_in_the_payoffs(write, errors, body, line, words):
     write("1 2 3", "short.txt")
+    write(",Left,Middle,Right\nDown,4,5,6\nUp,1,2,3", "sorted.csv")
+    write("Left Right Middle\n1 3 2\n4 6 5", "mixed.txt")
     write("1 2 3\n4 5 6", "six.txt")
     write("1 2 3\n4 5", "ragged.txt")
     (error,) = errors(HEAD + body)
