@@ -101,8 +101,8 @@ class Brackets:
         """The later replies, whose relative change is given, leap here. Ties lie at such points."""
         rate = change / self.width
         before, after = self._before(rate, 0), self._after(rate, 0)
-        feasible = (self.a.gap == 0) & (self.b.gap == 0)
-        return feasible & (change > 1e-5) & (rate > 3 * np.fmax(before, after))
+        defined = self.a.gap + self.b.gap < np.inf
+        return defined & (change > 1e-5) & (rate > 3 * np.fmax(before, after))
 
     def guesses(self) -> Floats:
         """Three rows: Newton's step from an end, another such step, and where the ends' pieces meet."""

@@ -76,6 +76,8 @@ class Cloud:
             # Going on as before follows a ridge that few random directions would stay on.
             onward = drift[:, live, None] * random.choice([0, 0, 0.5, 1, 2], size)
             moves = offsets * (radius * units)[:, live, None] + onward
+            # Half the points keep to the bounds that their centre is on, and stride further there.
+            moves[:, :, size // 2 :] *= 3 * self._off_bounds(centres.points[:, live])[:, :, None]
             moves[:, :, :2] = drift[:, live, None] * [1, 3]
             tried = np.repeat(centres.points[:, live], size, axis=1)
             tried[variables] += moves.reshape(len(variables), -1)
@@ -92,6 +94,12 @@ class Cloud:
         self._sharpen(centres)
         best, gaps = self.problem.best(self.goal, np.arange(count).repeat(clouds), centres, 1e-13)
         return taken(centres, best)._replace(gaps=gaps)
+
+    def _off_bounds(self, points: Floats) -> Flags:
+        """Which variables are off their bounds; at a corner, all count as such."""
+        ends = np.array([self.problem.interval(v, points) for v in self.region.variables])
+        off = (ends != points[self.region.variables, None]).all(axis=1)
+        return np.asarray(off | ~off.any(axis=0))
 
     def _apart(self, samples: Outcome, count: int, clouds: int) -> Ints:
         values, _, gaps = self.problem.judge(self.goal, samples)

@@ -59,7 +59,7 @@ class Survey:
         level = np.fmax(8 * EPSILON * size / span, 1e-13 * unit * finite(abs(curve)))
         slope[abs(slope) <= level] = 0
         slope[value == -np.inf] = np.nan
-        noise = self._noise * size
+        noise = self._noise * size + finite(abs(curve)) * (2e-13 * unit) ** 2
         np.maximum.at(self._best, owners, value - noise)
         fields = (at, value, slope, curve, noise, gap, outcome.pieces, unit, at_crossing + 0 * at)
         first = len(self.owners)

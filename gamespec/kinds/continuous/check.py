@@ -8,7 +8,8 @@ from gamespec.kinds.continuous.binding import binding, regime
 from gamespec.kinds.continuous.deviations import Deviations, Search
 from gamespec.kinds.continuous.model import ContinuousGame
 from gamespec.kinds.continuous.policy import ContinuousPolicy, play_on
-from gamespec.kinds.continuous.rules import ANSWER_SLACK, DEVIATION_SLACK, EPSILON, Flags, Rules
+from gamespec.kinds.continuous.rules import ANSWER_SLACK, EPSILON, Flags, Rules
+from gamespec.kinds.continuous.ties import tie_breach
 from gamespec.kinds.tolerance import allowed_regret
 from gamespec.language.formula.floats import Floats
 from gamespec.language.numbers import show
@@ -75,19 +76,17 @@ class _Check:
                 plays, answered = plays[:, answered], answered[answered]
             if not search.free:
                 continue
-            found = search.run(np.where(np.isnan(plays), self._stand_in(plays), plays))
+            # Where the policy has no reply, the search for one starts from the path.
+            found = search.run(np.where(np.isnan(plays), plays[:, :1], plays))
             self.tried += found.values.size
             for what in search.bad_replies:
                 self.faults[what, "reply"] = f"A reply to some other choice breaks {what}."
             self._gains(search, plays, found)
-            self._ties(search, plays, found)
+            if breach := tie_breach(search, plays, found, self.request.tolerance):
+                self.faults[move.player, "tie"] = breach
             self._unanswered(search, found)
             onward.append(_histories(found, plays[:, :1], max(2, _OFF_PATH // len(moves))))
         return np.concatenate(onward, axis=1)[:, : 2 * _OFF_PATH + 2]
-
-    def _stand_in(self, plays: Floats) -> Floats:
-        """Where the policy has no reply, the search for one starts from the choices on the path."""
-        return plays[:, :1]
 
     def _gains(self, search: Search, plays: Floats, found: Deviations) -> None:
         player = search.move.player
@@ -126,7 +125,7 @@ class _Check:
                 self.faults.setdefault(
                     (name, search.stage),
                     f"{name} gains {show(gain, 3)} by choosing "
-                    f"{self._choices(search.rows, best)}{after}.",
+                    f"{self.rules.words(search.rows, best)}{after}.",
                 )
 
     def _all_defined(self, points: Floats) -> bool:
@@ -145,44 +144,6 @@ class _Check:
         # The smaller side, so that a jump next to the choice does not count.
         smaller = change.reshape(-1, 2).min(axis=1)
         return float(smaller[np.isfinite(smaller)].sum())
-
-    def _ties(self, search: Search, plays: Floats, found: Deviations) -> None:
-        """On the path, no equally good choice may suit the first mover better than the rule says."""
-        game, rules, player = self.game, self.rules, search.move.player
-        earlier = [move for stage in game.stages[: search.stage] for move in stage]
-        others = [move.player for move in earlier if move.player != player]
-        if not others or len(game.stages[search.stage]) > 1:
-            return
-        play, points, values = plays[:, :1], found.points[:, 0], found.values[0]
-        rounding = 2 * EPSILON * rules.size(game.payoffs[player], play).item()
-        apart = (abs(points - play)[search.rows] > 2e-3 * search.widths(play)).any(axis=0)
-        tied = points[:, apart & (values >= rules.payoff(player, play) - rounding)]
-        finite = values[np.isfinite(values)]
-        if not tied.size or (finite.size and 0 < np.ptp(finite) < 1e12 * rounding > 1e2):
-            return  # Rounding that coarse cannot tell a tie from a near miss.
-        for other in dict.fromkeys(others):
-            theirs = [move for move in earlier if move.player == other]
-            change = rules.payoff(other, tied) - rules.payoff(other, play)
-            if game.optimistic:
-                change[~rules.allows(theirs, tied, DEVIATION_SLACK)] = -np.inf
-            else:
-                change = np.where(rules.allows(theirs, tied, ANSWER_SLACK), -change, np.inf)
-            stakes = rules.payoff(other, points[:, np.isfinite(values)])
-            stakes = stakes[np.isfinite(stakes)]
-            spread = np.ptp(stakes) if stakes.size else 0.0
-            size = rules.size(game.payoffs[other], play)
-            allowed = allowed_regret(self.request.tolerance, spread, size).item()
-            if (change > allowed).any():
-                rule, effect = (
-                    ("optimistic", "better") if game.optimistic else ("pessimistic", "worse")
-                )
-                choice = self._choices(search.rows, tied[:, np.nanargmax(change), None])
-                self.faults[player, "tie"] = (
-                    f"Ties are {rule}, but {game.players[player]} does as well with {choice}, "
-                    f"which is {effect} for {game.players[other]}."
-                )
-                return
-            tied = tied[:, change >= 0]
 
     def _unanswered(self, search: Search, found: Deviations) -> None:
         """A deviation cannot be judged if the players who then move at once have no equilibrium."""
@@ -208,15 +169,12 @@ class _Check:
             names = listed(self.game.players[move.player] for move in stages[next_stage])
             self.faults[next_stage, "open"] = (
                 f"No pure equilibrium of {names} is known after "
-                f"{self._choices(search.rows, feasible[:, :1])}, so that choice cannot be judged."
+                f"{self.rules.words(search.rows, feasible[:, :1])}, so that choice cannot be judged."
             )
 
     def _after(self, search: Search, play: Floats) -> str:
         known = list(range(self.game.chosen_before(search.stage)))
-        return f" after {self._choices(known, play)}" if known else ""
-
-    def _choices(self, rows: list[int], point: Floats) -> str:
-        return ", ".join(f"{self.game.variables[i].name} = {show(point[i].item())}" for i in rows)
+        return f" after {self.rules.words(known, play)}" if known else ""
 
     def _sentence(self) -> str:
         if not self.tried:

@@ -25,7 +25,11 @@ def draw(game: ContinuousGame, equilibrium: Equilibrium, picture: Picture) -> No
     with np.errstate(all="ignore"):
         drawing = _Drawing(game, equilibrium, picture)
         in_turn = len(game.stages) == len(game.variables) == 2
-        if in_turn and game.moves[0].player != game.moves[1].player:
+        if (
+            in_turn
+            and game.moves[0].player != game.moves[1].player
+            and not drawing.has_few_replies()
+        ):
             drawing.reaction()
         else:
             drawing.panels()
@@ -37,6 +41,11 @@ class _Drawing:
         self.figure, self.colours = picture.figure, picture.colours
         self.path = np.array([[value] for value in equilibrium.choices.values()])
 
+    def has_few_replies(self) -> bool:
+        """Contours say nothing between a yes and a no."""
+        last = self.game.variables[-1]
+        return last.whole and np.ptp(self._span(last)) < 8
+
     def reaction(self) -> None:
         (first, second), (x, y) = self.game.moves, self.game.variables
         leader, follower = self._name(first), self._name(second)
@@ -45,7 +54,7 @@ class _Drawing:
         plays = self._plays(0, x, 401)
         low, high = self._span(y, plays)
         grid = np.array(np.meshgrid(*(np.linspace(*e, 161) for e in (self._span(x), (low, high)))))
-        handles = self._contours(axes, grid, leader)
+        handles = self._contours(axes, grid, leader, plays)
         if (
             not y.whole
             and not (
@@ -80,30 +89,43 @@ class _Drawing:
         columns = len(shown) if len(shown) < 4 else 2 if len(shown) == 4 else 3 + (len(shown) > 9)
         rows = math.ceil(len(shown) / columns)
         self.figure.set_size_inches(max(5.6, 3.1 * columns), 2.5 * rows + 0.9)
-        for place, (number, move, variable) in enumerate(shown, 1):
-            self._panel(self.figure.add_subplot(rows, columns, place), number, move, variable)
+        barred = [
+            self._panel(self.figure.add_subplot(rows, columns, place), *choice)
+            for place, choice in enumerate(shown, 1)
+        ]
         note = "Each payoff as one choice varies and the later stages reply; dots mark the answer."
+        if any(barred):
+            note += "\nThe choices in grey break a constraint."
         if len(choices) > len(shown):
             note += f"\nThe other {len(choices) - len(shown)} choices are left out."
         self.figure.supxlabel(note, fontsize="small", color="0.3")
 
-    def _panel(self, axes: Axes, stage: int, move: Move, variable: Variable) -> None:
+    def _panel(self, axes: Axes, stage: int, move: Move, variable: Variable) -> bool:
+        """Says whether it shows choices that break the mover's constraints."""
         plays = self._plays(stage, variable, 161 if len(self.game.stages) - stage < 4 else 61)
-        own = [move] if variable.fixed is None else []
-        values = self.rules.payoff(move.player, plays)
-        values[~(self.rules.allows(own, plays, ANSWER_SLACK) & np.isfinite(values))] = np.nan
         at, best = (
             self.path[variable.index].item(),
             self.rules.payoff(move.player, self.path).item(),
         )
-        spread = float(np.ptp(values[~np.isnan(values)])) if not np.isnan(values).all() else 0.0
+        choices, values = plays[variable.index], self.rules.payoff(move.player, plays)
+        values[~np.isfinite(values)] = np.nan
+        if not variable.whole:
+            values[values < best - _depth_shown(choices, best - values, at)] = np.nan
+        allowed = self.rules.allows([move] * (variable.fixed is None), plays, ANSWER_SLACK)
+        spread = np.fmax.reduce(values) - np.fmin.reduce(values)
         colour = self.colours[move.player % len(self.colours)]
-        self._curve(axes, variable, plays[variable.index], values, spread, colour)
+        self._curve(axes, variable, choices, np.where(allowed, values, np.nan), spread, colour)
+        barred = np.where(allowed, np.nan, values)
+        if shows_barred := not np.isnan(barred).all():
+            axes.plot(choices, barred, "x" if variable.whole else ":", color="0.55")
         self._mark(axes, at, best)
         axes.set_title(f"{_short(variable.name)} = {show(at, 4)}", fontsize="medium")
         axes.set(xlabel=_short(variable.name), ylabel=f"{self._name(move)}'s payoff")
         axes.locator_params(nbins=5)
         axes.locator_params("x", integer=variable.whole)
+        if variable.whole:
+            axes.margins(0.2 if len(choices) < 5 else 0.05)
+        return shows_barred
 
     def _plays(self, stage: int, variable: Variable, count: int) -> Floats:
         """The path with this one choice varied, and the later stages' replies to it."""
@@ -130,7 +152,7 @@ class _Drawing:
             high = min(high, max(at + 1.5 * size, float(np.nanmax(seen))))
         return (low, high) if low < high or plays is None else (low - 0.5, high + 0.5)
 
-    def _contours(self, axes: Axes, grid: Floats, leader: str) -> list[Line2D]:
+    def _contours(self, axes: Axes, grid: Floats, leader: str, plays: Floats) -> list[Line2D]:
         player = self.game.moves[0].player
         values = np.ma.masked_invalid(self.rules.payoff(player, grid))
         if not values.count() or np.ptp(values.compressed()) == 0 or not np.ptp(grid[0]):
@@ -144,9 +166,8 @@ class _Drawing:
             lines = axes.contour(
                 *grid, values, levels, colors="0.6", linewidths=0.8, linestyles="-"
             )
-            axes.clabel(
-                lines, fmt=lambda level: show(float(level), 7), fontsize="small", colors="0.4"
-            )
+            spots = _label_spots(lines.allsegs, grid, plays)
+            axes.clabel(lines, fmt="%.7g", manual=spots, fontsize="small", colors="0.4")
         if values.min() < reached < values.max():
             colour = self.colours[1]
             axes.contour(*grid, values, [reached], colors=[colour], linewidths=1.5, linestyles="--")
@@ -174,6 +195,23 @@ class _Drawing:
         return _short(self.game.players[move.player])
 
 
+def _label_spots(
+    levels: Sequence[Sequence[Floats]], grid: Floats, plays: Floats
+) -> list[tuple[float, float]]:
+    """On each contour, the point with most room from the frame, the reply and the other labels."""
+    corner, size = grid[:, 0, 0], grid[:, -1, -1] - grid[:, 0, 0]
+    taken = (plays.T[~np.isnan(plays).any(axis=0)] - corner) / size
+    spots = []
+    for segments in levels:
+        points = (np.concatenate([np.zeros((0, 2)), *segments]) - corner) / size
+        room = np.minimum(points, 1 - points).min(axis=1)
+        room = np.minimum(room, np.linalg.norm(points[:, None] - taken, axis=2).min(axis=1) - 0.02)
+        if room.size and room.max() > 0.03:
+            taken = np.vstack([taken, points[room.argmax()]])
+            spots.append(tuple(corner + taken[-1] * size))
+    return spots
+
+
 def _round_levels(quantiles: Sequence[float] | Floats, reached: float) -> list[float]:
     """Short numbers near the quantiles, clear of the level that is drawn on its own."""
     levels = set()
@@ -181,8 +219,14 @@ def _round_levels(quantiles: Sequence[float] | Floats, reached: float) -> list[f
         if gap > 0:
             rounded = round(float(level), -math.floor(math.log10(gap)))
             if abs(rounded - reached) > 0.4 * gap:
-                levels.add(rounded)
+                levels.add(rounded + 0.0)
     return sorted(levels)
+
+
+def _depth_shown(choices: Floats, falls: Floats, at: float) -> float:
+    """A peak is lost beside a deep fall, so the deeper side is cut to a few times the other."""
+    sides = [np.fmax.reduce(falls[side], initial=0) for side in (choices < at, choices > at)]
+    return 2 * float(min(sides)) if min(sides) > 0.01 * max(sides) else np.inf
 
 
 def _padded(low: float, high: float) -> tuple[float, float]:

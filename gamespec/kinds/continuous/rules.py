@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gamespec.kinds.continuous.model import Constraint, ContinuousGame, Move, Variable
 from gamespec.language.formula.floats import Floats, operation
 from gamespec.language.formula.formula import Formula
-from gamespec.language.numbers import to_float
+from gamespec.language.numbers import show, to_float
 
 Flags = NDArray[np.bool_]
 
@@ -101,6 +101,9 @@ class Rules:
         for _, broken in self.breaches(moves, points, slack):
             allowed &= ~broken
         return allowed
+
+    def words(self, rows: Iterable[int], point: Floats) -> str:
+        return ", ".join(f"{self._names[row]} = {show(point[row].item())}" for row in rows)
 
     def _rounding(self, constraint: Constraint, points: Floats) -> Floats:
         excess, total = self.excess(constraint, points), np.zeros(points.shape[1:])
