@@ -18,6 +18,7 @@ from gamespec.runs.settings import Settings
 from gamespec.runs.spec import Spec
 
 _INTERRUPTED = "The solver was interrupted, and this is the best answer it had found so far."
+_NO_COUNT = "The solver did not count the equilibria, so there may be more than are listed."
 
 
 def solve_spec(
@@ -121,12 +122,21 @@ def _attempt(spec: Spec, built: Built, attempt: Attempt, request: Request) -> Re
             interrupted=candidate.interrupted,
         )
         if request.all:
-            count, size = candidate.count, candidate.count_log10
-            count = None if count is None else int(count)
-            size = math.log10(count) if count else None if size is None else float(size)
-            result = replace(result, counted=True, count=count, count_log10=size)
+            result = _with_count(result, candidate)
         result.to_dict()  # Whatever cannot be reported must fail here, under the solver's name.
     return result
+
+
+def _with_count(result: Result, candidate: Candidate) -> Result:
+    result = replace(result, counted=True)
+    if candidate.count is not None:
+        if (count := int(candidate.count)) < 1:
+            raise ValueError(f"it lists an equilibrium, but its count is {count}")
+        return replace(result, count=count, count_log10=math.log10(count))
+    if candidate.count_log10 is not None:
+        return replace(result, count_log10=float(candidate.count_log10))
+    # A solver that gave up counting has said why.
+    return result if candidate.warnings else replace(result, warnings=(*result.warnings, _NO_COUNT))
 
 
 def _shortfall(result: Result) -> tuple[bool, float]:

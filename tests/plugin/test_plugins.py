@@ -149,3 +149,14 @@ def test_the_manuals_new_kind_installs_and_works_with_every_command(install, wri
     assert bridge == [2, 2, 1]
     python("gamespec", "report", "commute.yaml", "-o", "report.html")
     assert "Bridge" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_count_that_is_missing_gets_a_warning_and_one_of_zero_an_error(fresh_registry):
+    def none(game, request):
+        return Candidate(first_moves(game, request).policies, count=0)
+
+    gamespec.register(Solver("silent", kinds=["tree"], solve=first_moves))
+    gamespec.register(Solver("none", kinds=["tree"], solve=none))
+    silent = gamespec.solve(ENTRY, "silent", all=True)
+    assert silent.count is None and "did not count" in silent.warnings[0]
+    assert "its count is 0" in gamespec.solve(ENTRY, "none", all=True).errors[0].message

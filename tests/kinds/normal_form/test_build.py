@@ -228,3 +228,7 @@ def test_a_numeric_strategy_may_be_spelt_in_any_way(write, errors):
     assert gamespec.solve(path).as_expected
     (error,) = errors(head + "table: {0: [1], 0.5: [3], 1/2: [3], 1: [2]}")
     assert "given twice" in error.message
+
+
+def test_a_quoted_name_is_no_range(write):
+    assert game_of(write('NFG 1 R "" { "A" } { { "1..3" } } 5', "a.nfg")).strategies == (("1..3",),)
