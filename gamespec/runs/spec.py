@@ -102,7 +102,9 @@ def read_spec(origin: Origin, registry: Registry) -> Spec:
         kind = _kind_of(document, registry, mistakes)
         validator_for(kind).validate(document, mistakes)
         for section in ("parameters", "define"):
-            if not isinstance(document.get(section), Map):
+            if not isinstance(node := document.get(section, Map()), Map):
+                if mistakes.has_one_at(node.problem("")):
+                    raise mistakes.error()  # Without these names, every formula would seem wrong.
                 document.pop(section, None)
         return Spec(origin, document, kind, mistakes.found)
     raise mistakes.error()

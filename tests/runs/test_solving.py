@@ -203,3 +203,13 @@ def test_a_data_file_without_its_key_is_recognised(errors):
 def test_names_that_look_alike_are_told_apart(errors):
     (error,) = errors("kind: tree\nplayers: [A]\nparameters: {\u00b5: 1}\nroot: [\u03bc]")
     assert "\\u03bc and \\xb5" in error.message
+
+
+def test_each_unknown_name_in_a_formula_is_shown_once(errors):
+    found = errors(CHOICE.replace("1/2", "gfit * doubel + gfit"))
+    assert [error.message.split()[-1] for error in found] == ["'gift'?", "'double'?"]
+
+
+def test_malformed_parameters_do_not_make_every_formula_wrong(errors):
+    (error,) = errors(CHOICE.replace("{gift: 1/3, double: 2 * gift}", "[gift, double]"))
+    assert error.line == 3

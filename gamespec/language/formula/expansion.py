@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from gamespec.language import limits
+from gamespec.language.errors import Problem, SpecError
 from gamespec.language.formula.assembly import Assembly, Value
 from gamespec.language.formula.parser import Instruction, parse
 from gamespec.language.formula.steps import NumberList
@@ -51,10 +52,18 @@ class Expansion:
         self._parameter = parameter
         self._definitions = definitions
         self._open: list[str] = []
+        self._unknown: dict[str, Problem] = {}
         self._formula = assembly.origin[0]
 
     def run(self, text: Text, local: Mapping[str, Value]) -> Value:
-        return self._run(text, local, {})
+        try:
+            value = self._run(text, local, {})
+        except SpecError:
+            if not self._unknown:
+                raise
+        if self._unknown:
+            raise SpecError(*self._unknown.values())
+        return value
 
     def _run(self, text: Text, local: Mapping[str, Value], expanded: dict[str, Value]) -> Value:
         """`expanded` holds the definitions without arguments already written out for `local`."""
@@ -115,16 +124,11 @@ class Expansion:
             return self._assembly.constant(_CONSTANTS[name])
         if name in _OF_A_NUMBER or name in _OF_A_LIST:
             raise self._assembly.error(f"{name} is a function: write {name}(...).")
-        known = [*local, *self._parameters, *self._definitions]
-        for cut in range(1, min(len(name), 40)):
-            if name[:cut] in known and name[cut:] in known:
-                product = f"{name[:cut]}*{name[cut:]}"
-                message = f"There is no name {quoted(name)}. To multiply, write {product}."
-                raise self._assembly.error(message)
-        if name in _SYNONYMS:
-            known += _CONSTANTS
-        message = unknown("name", name, known, _SYNONYMS)
-        raise self._assembly.error(message.replace("'.", "' here.", 1))
+        # Go on as if it were a variable, to find the formula's other unknown names too.
+        if name not in self._unknown and len(self._unknown) < limits.MISTAKES:
+            message = _no_such_name(name, [*local, *self._parameters, *self._definitions])
+            self._unknown[name] = self._assembly.error(message).errors[0]
+        return self._assembly.variable(name)
 
     def _call(self, name: str, operands: list[Value], local: Mapping[str, Value]) -> Value:
         assembly = self._assembly
@@ -171,3 +175,12 @@ class Expansion:
         value = self._run(body, {**local, **dict(zip(arguments, operands, strict=True))}, expanded)
         self._open.pop()
         return value
+
+
+def _no_such_name(name: str, known: list[str]) -> str:
+    for cut in range(1, min(len(name), 40)):
+        if name[:cut] in known and name[cut:] in known:
+            return f"There is no name {quoted(name)}. To multiply, write {name[:cut]}*{name[cut:]}."
+    if name in _SYNONYMS:
+        known += _CONSTANTS
+    return unknown("name", name, known, _SYNONYMS).replace("'.", "' here.", 1)
