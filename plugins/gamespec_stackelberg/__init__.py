@@ -25,7 +25,7 @@ def gamespec_solvers() -> list[Solver]:
                     "description": "The most work to spend, in millions of points tried.",
                     "type": "number",
                     "exclusiveMinimum": 0,
-                    "default": 40,
+                    "default": 50,
                 }
             },
         )

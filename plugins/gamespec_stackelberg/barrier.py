@@ -88,22 +88,21 @@ class Barrier:
         slacks = np.where(limits < -1e-4, -limits, np.maximum(limits, 0.01))
         start, barrier = points[region.variables], np.full(count, 1e-3)
         arrays = (points, start, start, region.units(points), scales, slacks, barrier / slacks)
-        final = _State(*(array.copy() for array in arrays), barrier)
+        final = _State._make(array.copy() for array in (*arrays, barrier))
         state, live = _State(*(array.copy() for array in final)), np.arange(count)
-        flat = np.zeros(count, bool)
         for iteration in range(_ITERATIONS):
-            state, done, curvature = self._step(state)
+            state, done = self._step(state)
             done |= iteration == _ITERATIONS - 1
             if done.any():
                 for whole, part in zip(final, state, strict=True):
                     whole[..., live[done]] = part[..., done]
-                flat[live[done]] = curvature[done] < 1e-5
                 state, live = _State(*(array[..., ~done] for array in state)), live[~done]
                 if not live.size:
                     break
         active = (final.slacks < 1e-6) & (final.prices > 0.01 * final.slacks)
         rough = region.project(final.points, active, rounds=4)
-        return Climbed(self._polished(final), rough, flat)
+        polished, curvature = self._polished(final)
+        return Climbed(polished, rough, curvature < 1e-6)
 
     def _model(self, state: _State) -> _Model:
         n, terms, units = len(self.region.variables), len(self._terms), state.units
@@ -111,7 +110,7 @@ class Barrier:
         weights = np.concatenate([state.scales[:1], state.scales[1:] * state.prices])
         points = np.concatenate([state.points, weights])
         values = self.region.problem.graph.evaluate(self._nodes, points)
-        lost = ~np.isfinite(values[:-1]).all(axis=0)
+        lost = np.asarray(~np.isfinite(values[:-1]).all(axis=0))
         values[:, lost] = 0
         slopes = values[terms : terms * (n + 1)].reshape(terms, n, -1)
         slopes = slopes * units * state.scales[:, None]
@@ -119,11 +118,11 @@ class Barrier:
         size = finite(values[-1]) * state.scales[0]
         return _Model(values[1:terms] * state.scales[1:], slopes[0], slopes[1:], curves, size, lost)
 
-    def _step(self, state: _State) -> tuple[_State, Flags, Floats]:
+    def _step(self, state: _State) -> tuple[_State, Flags]:
         points, origin, previous, units, _, slacks, prices, barrier = state
         variables, model = self.region.variables, self._model(state)
         misses, stiffness, lost = model.limits + slacks, prices / slacks, model.lost
-        move, curvature = model.newton(stiffness, barrier / slacks + stiffness * misses)
+        move, _ = model.newton(stiffness, barrier / slacks + stiffness * misses)
         slack_move = -misses - (model.normals * move).sum(axis=1)
         price_move = barrier / slacks - prices - stiffness * slack_move
         here = points[variables]
@@ -144,28 +143,28 @@ class Barrier:
         done = done & ~lost | ~(abs(here - origin) < 1e13 * units).all(axis=0)
         previous = np.where(lost, previous, here)
         moved = state._replace(slacks=slacks, prices=prices, barrier=barrier, previous=previous)
-        return moved, done, curvature
+        return moved, done
 
-    def _polished(self, state: _State) -> Floats:
+    def _polished(self, state: _State) -> tuple[Floats, Floats]:
         """The barrier blurs constraints that barely bind; the method of multipliers does not."""
         variables = self.region.variables
         for _ in range(5):
             model = self._model(state)
             push = np.maximum(state.prices + _PENALTY * model.limits, 0)
             model.curves[range(len(variables)), range(len(variables))] += 1e-8
-            move, _ = model.newton(_PENALTY * (push > 0), push)
+            move, curvature = model.newton(np.where(push > 0, _PENALTY, 0.0), push)
             move *= np.minimum(1, 1e-3 / abs(move).max(axis=0))
             state.points[variables] += move * state.units
             prices = (push > 0) * (push + _PENALTY * (model.normals * move).sum(axis=1))
             state = state._replace(prices=prices.clip(0))
             if abs(move).max() < 1e-14:
                 break
-        return self.region.project(state.points, state.prices > 0, rounds=3)
+        return self.region.project(state.points, state.prices > 0, rounds=3), curvature
 
 
 def _room(values: Floats, moves: Floats) -> Floats:
     """The longest step, up to 1, that keeps the values positive."""
-    return 0.995 / np.maximum((-moves / values).max(axis=0, initial=0), 0.995)
+    return np.asarray(0.995 / (-moves / values).max(axis=0, initial=0.995))
 
 
 def _solve_convexified(matrix: Floats, right: Floats) -> tuple[Floats, Floats]:

@@ -71,7 +71,7 @@ class Bilevel:
         return taken(pool, best)._replace(gaps=gaps)
 
     def _sample(self, start: Floats) -> Outcome:
-        """Across the bounds, at every scale, and again where the follower proves to have replies."""
+        """Across the bounds, at every scale, and again where the follower has replies."""
         region, own = self.cloud.region, self.cloud.region.variables
         spread, corner = (
             region.spread(start, shares(len(own), _SAMPLES)),
@@ -121,7 +121,8 @@ class Bilevel:
         suggested = self._both.project(np.array([choices for choices, _ in walks]).T)
         confirmed = self.confirm(suggested)
         # A suggestion that is as good as a sample is the more exact of the two.
-        best, refuted = self._best(confirmed, best), []
+        best = self._best(confirmed, best)
+        refuted: list[Floats] = []
         for k in np.argsort(-self.problem.graph.evaluate([self.goal.objective], suggested)[0]):
             choices = suggested[:, k]
             fresh = all((abs(choices - other) > 1e-3 * self._units).any() for other in refuted)
@@ -142,7 +143,8 @@ class Bilevel:
         hopes = self.problem.graph.evaluate([self.goal.objective], points)[0]
         labels = distinct_columns(1 * self.conditions.active(points))[1]
         places = points / (np.minimum(np.ptp(points, axis=1)[:, None], units) + 1e-6 * units)
-        by_merit, seeds = np.lexsort((-values, gaps)), []
+        by_merit = np.lexsort((-values, gaps))
+        seeds: list[int] = []
         passes = zip((by_merit, by_merit, np.argsort(-hopes)), (1, 3, 5), quotas, strict=False)
         for order, most_alike, quota in passes:
             for i in order:
@@ -184,7 +186,7 @@ class Bilevel:
             stays = not round_ and centre == 0
             if stays or (round_ and not values.max() >= self.problem.judge(self.goal, best)[0][0]):
                 break
-        return taken(tried, values.argmax(keepdims=True))
+        return taken(tried, np.array([values.argmax()]))
 
     def _branch_and_bound(self, best: Outcome) -> tuple[Outcome, bool]:
         refusals = 0

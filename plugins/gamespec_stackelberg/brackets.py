@@ -71,7 +71,7 @@ class Brackets:
         # Near a smooth peak the values stop telling long before the slopes do.
         summit = (a.slope > 0) & (b.slope < 0) & self.alike
         summit &= np.fmax(a.value + from_a, b.value + from_b) + self.noise >= best
-        return (high_a | high_b | summit) & ~self._on_kink
+        return np.asarray((high_a | high_b | summit) & ~self._on_kink)
 
     def blind_peaks(self, best: Floats) -> Flags:
         """Next to a sample that has no slope, but stands above its neighbours."""
@@ -105,7 +105,7 @@ class Brackets:
         return defined & (change > 1e-5) & (rate > 3 * np.fmax(before, after))
 
     def guesses(self) -> Floats:
-        """Three rows: Newton's step from an end, another such step, and where the ends' pieces meet."""
+        """Three rows: two of Newton's steps, and where the ends' pieces meet."""
         a, b = self.a, self.b
         step_a, step_b = -a.slope / a.curve, -b.slope / b.curve
         from_a = np.where(self.a_rises & (a.curve < 0), a.at + step_a, np.nan)
@@ -153,7 +153,7 @@ class Brackets:
         on_b = (abs(self._crossings - self.width) <= 1e-13 * b.unit).any(axis=0)
         peak_a = (a.curve < 0) & self.a_rises & (a.slope < -a.curve * self.width)
         peak_b = (b.curve < 0) & self.b_rises & (b.slope > b.curve * self.width)
-        return (on_a & ~peak_b) | (on_b & (b.at_crossing > 0) & ~peak_a)
+        return np.asarray((on_a & ~peak_b) | (on_b & (b.at_crossing > 0) & ~peak_a))
 
     def _peaks(
         self, left: Floats, right: Floats, target: Floats, noise: Floats | float
@@ -178,7 +178,7 @@ class Brackets:
 
 
 def is_flat(samples: Samples) -> Flags:
-    return (samples.slope == 0) & (samples.curve == 0)
+    return np.logical_and(samples.slope == 0, samples.curve == 0)
 
 
 def _climb(slope: Floats, curve: Floats, width: Floats, exact: bool) -> Floats:
@@ -186,4 +186,4 @@ def _climb(slope: Floats, curve: Floats, width: Floats, exact: bool) -> Floats:
     if not exact:
         return 2 * (slope * width + np.fmax(curve, 0) * width**2 / 2)
     run = np.where(curve < 0, np.minimum(width, -slope / curve), width)
-    return slope * run + np.where(np.isnan(curve), 0, curve) * run**2 / 2
+    return np.asarray(slope * run + np.where(np.isnan(curve), 0, curve) * run**2 / 2)

@@ -30,7 +30,7 @@ class Cloud:
         self, problem: Problem, goal: Goal, variables: Sequence[int], later: Step, responding: int
     ) -> None:
         self.problem, self.goal, self.later = problem, goal, later
-        self.depth = later.depth + 3
+        self.depth, self.breadth = later.depth + 3, 2000 * later.breadth
         self._own = [c for c in goal.constraints if not problem.graph.uses[c] & responding]
         self.region = Region(problem, variables, self._own)
         self._newton = Newton(problem, self.region, [goal.objective] * len(variables), later)
@@ -116,4 +116,4 @@ class Cloud:
         centres.pieces[:] = UNKNOWN
         put(centres, better, taken(sharp, better))
         real = not any(self.problem.whole[variable] for variable in self.region.variables)
-        return (centres.pieces != UNKNOWN) & (after > before) & real
+        return np.asarray((centres.pieces != UNKNOWN) & (after > before) & real)

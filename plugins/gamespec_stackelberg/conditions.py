@@ -96,7 +96,8 @@ class Conditions:
         """
         program, size, chosen = self._program, len(self._limits), self.problem.count
         nothing, tickets, floor = np.zeros(size, bool), count(), self._floor(offer(None))
-        waiting = [(-np.inf, next(tickets), nothing, nothing, self._with_prices(start, nothing))]
+        waiting: list[tuple[float, int, Flags, Flags, Floats]] = []
+        waiting.append((-np.inf, 0, nothing, nothing, self._with_prices(start, nothing)))
         for _ in range(_LINEAR_NODES if self.linear else _NODES):
             if not waiting or -waiting[0][0] <= floor:
                 return True
@@ -111,8 +112,8 @@ class Conditions:
                 )
                 continue
             one = np.arange(size) == clash.argmax()
-            for child in ((active | one, idle), (active, idle | one)):
-                heapq.heappush(waiting, (-values[0], -next(tickets), *child, found))
+            heapq.heappush(waiting, (-values[0], -next(tickets), active | one, idle, found))
+            heapq.heappush(waiting, (-values[0], -next(tickets), active, idle | one, found))
         return False
 
     def _floor(self, best: Floats | None) -> float:

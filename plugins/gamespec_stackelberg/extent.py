@@ -27,25 +27,26 @@ def extents(problem: Problem) -> Floats:
     owners = [move.player for move in problem.game.moves for _ in move.variables]
     slopes = [graph.slope(problem.payoffs[owner], v) for v, owner in enumerate(owners)]
     found = np.full(problem.count, np.inf)
-    for _ in range(3):
+    for round_ in range(3):
         for variable in range(problem.count):
             signs = [c for c in (slopes[variable], *constraints) if graph.uses[c] >> variable & 1]
             others = [slope for slope in slopes if graph.uses[slope] >> variable & 1]
-            points = _typical(problem, found, random.random((problem.count, _TRIALS)))
+            points = _typical(problem, found, random.random((problem.count, _TRIALS)), not round_)
             changes = _sign_changes(problem, signs, variable, points)
             if not changes.size:
                 changes = _sign_changes(problem, others, variable, points)
             if changes.size:
-                found[variable] = 3 * np.quantile(changes, 0.75)
+                found[variable] = 3 * np.quantile(changes, 0.85)
     return found
 
 
-def _typical(problem: Problem, found: Floats, shares: Floats) -> Floats:
+def _typical(problem: Problem, found: Floats, shares: Floats, first: bool) -> Floats:
     points = np.zeros_like(shares)
     for variable, share in enumerate(shares):
         low, high = problem.interval(variable, points)
-        # Small multiples of what is known, so that guesses cannot feed on each other and grow.
-        reach = 0.1 * found[variable] if found[variable] < np.inf else 1e-6 * finite(high - low)
+        # At first only constants set a scale. Later guesses are small, so that they cannot grow.
+        unknown = finite(high - low) * (0 if first else 0.3)
+        reach = 0.1 * found[variable] if found[variable] < np.inf and not first else unknown
         way = np.where(anchor(low, high) < high, 1, -1)
         points[variable] = np.clip(anchor(low, high) + way * share * reach, low, high)
     return points

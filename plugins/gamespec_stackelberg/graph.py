@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -66,6 +65,8 @@ class Graph:
     def apply(self, op: str, *args: int) -> int:
         if all(arg in self.constants for arg in args):
             return self.constant(float(_OPERATIONS[op](*(self.constants[arg] for arg in args))))
+        if op == "if" and not np.isnan(self.constants.get(args[0], np.nan)):
+            return args[1] if self.constants[args[0]] else args[2]
         uses = 0
         for arg in args:
             uses |= self.uses[arg]
@@ -168,7 +169,7 @@ class Graph:
             self.uses.append(uses)
         return node
 
-    def _number(self, value: float | Fraction) -> int:
+    def _number(self, value: Any) -> int:
         return self.constant(
             float(value) if abs(value) < 1e308 else np.inf * (1 if value > 0 else -1)
         )

@@ -8,20 +8,20 @@ from functools import cached_property
 import numpy as np
 
 from gamespec_stackelberg.barrier import Barrier, Climbed
+from gamespec_stackelberg.graph import Floats, Ints
 from gamespec_stackelberg.newton import Newton, distinct_columns
-from gamespec_stackelberg.graph import Flags, Floats, Ints
 from gamespec_stackelberg.pieces import END, UNKNOWN, groups
 from gamespec_stackelberg.problem import FEW, Goal, Outcome, Problem, finite, in_parts, put
 from gamespec_stackelberg.region import Region, apart, shares
 
 CAREFUL = 48
 """With at most this many histories, each gets several times as many starts."""
-_NOISE = 1e-13
+_NOISE = 2e-13
 _MOST_HISTORIES = 1000
 
 
 class Interior:
-    depth = 2
+    depth, breadth = 2, 500
 
     def __init__(self, problem: Problem, goal: Goal, variables: Sequence[int]) -> None:
         self.problem, self.goal = problem, goal
@@ -110,17 +110,22 @@ class Interior:
     def _break_ties(self, points: Floats) -> Floats:
         """Climb again for the favoured player, among the points that are as good for the mover."""
         count = points.shape[1]
-        extended = np.vstack([points, self.problem.graph.evaluate([self.goal.objective], points)])
-        tries = 1 if self.concave and self._favourite_is_concave else 12 if count <= CAREFUL else 3
-        pull = np.tile(np.linspace(0.1, 0.7, tries), count)
+        aims = [self.goal.objective, self.goal.favours[0].objective]
+        around = finite(self.problem.graph.evaluate(aims, self._inside(points, 16)))
+        own, theirs = np.ptp(around.reshape(2, count, -1), axis=2)
+        floors = self.problem.graph.evaluate(aims[:1], points)
+        extended = np.vstack([points, floors, finite(1e-4 * np.where(own, own, 1) / theirs)])
+        tries = 1 if self.concave and self._favourite_is_concave else 12 if count <= CAREFUL else 6
+        pull = np.tile(np.linspace(0.1, 0.9, tries), count)
         starts = (1 - pull) * extended.repeat(tries, axis=1) + pull * self._inside(extended, tries)
-        starts[-1], owners = extended[-1].repeat(tries), np.arange(count).repeat(tries)
+        owners = np.arange(count).repeat(tries)
+        starts[-2:] = extended[-2:, owners]
         starts[: self.region.variables[0]] = points[: self.region.variables[0], owners]
         samples = self._inside(extended, 32)
         found = [points]
         for barrier in self._for_favourite:
             climbed = barrier.climb(starts, barrier.scales(samples, count)[:, owners])
-            found += [climbed.points[:-1], climbed.rough[:-1]]
+            found += [climbed.points[:-2], climbed.rough[:-2]]
         tried = np.hstack(found)
         owners = np.concatenate([np.arange(count), np.tile(owners, len(found) - 1)])
         best = tried[:, self._best(owners, tried)[0]]
@@ -140,13 +145,17 @@ class Interior:
 
     @cached_property
     def _for_favourite(self) -> list[Barrier]:
+        """Their points have two further rows: the mover's best payoff, and a small weight."""
         problem, graph, first = self.problem, self.problem.graph, self.goal.favours[0]
         as_good = graph.subtract(graph.variable(problem.count), self.goal.objective)
         limits = [*self.goal.constraints, as_good]
         aims = [(first.objective, limits if first.spite else [*limits, *first.constraints])]
         aims += [(constraint, limits) for constraint in first.constraints if first.spite]
+        # Those regions have no inside, which a barrier may fail on. A slight tilt is safer.
+        tilt = graph.multiply(graph.variable(problem.count + 1), first.objective)
+        aims.append((graph.add(self.goal.objective, tilt), list(self.goal.constraints)))
         return [
-            Barrier(Region(problem, self.region.variables, kept), objective, problem.count + 1)
+            Barrier(Region(problem, self.region.variables, kept), objective, problem.count + 2)
             for objective, kept in aims
         ]
 
@@ -182,7 +191,7 @@ def _inward(spread: Floats) -> Floats:
 
 
 def _least_curvature(problem: Problem, sign: int, node: int, variables: Sequence[int]) -> float:
-    """The least eigenvalue of the signed Hessian, with a unit diagonal; -1 unless it is constant."""
+    """The signed Hessian's least eigenvalue, with a unit diagonal; -1 unless it is constant."""
     graph = problem.graph
     cells = [graph.slope(graph.slope(node, v), w) for v in variables for w in variables]
     if not all(cell in graph.constants for cell in cells):

@@ -60,7 +60,7 @@ class Roots:
 def _roots(coefficients: Floats) -> Floats:
     """From the constant term up. Of a complex pair comes the real part, where it nearly touches."""
     if len(coefficients) == 2:
-        return -coefficients[:1] / coefficients[1]
+        return np.asarray(-coefficients[:1] / coefficients[1])
     if len(coefficients) == 3:
         c, b, a = coefficients
         square = b * b - 4 * a * c

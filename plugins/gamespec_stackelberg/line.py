@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from gamespec_stackelberg.calculus import bits
 from gamespec_stackelberg.graph import ZERO, Flags, Floats, Ints
 from gamespec_stackelberg.landmarks import Roots, scan
 from gamespec_stackelberg.pieces import END, UNKNOWN, groups
@@ -15,7 +14,8 @@ from gamespec_stackelberg.problem import FEW, Goal, Outcome, Problem, Step, fini
 from gamespec_stackelberg.survey import Survey
 
 FAR = 1e12
-_SAMPLES_AT_ONCE = 60_000
+_SAMPLES_AT_ONCE = 30_000
+_MOST_WAVE_POINTS = 4000
 
 
 class Line:
@@ -46,7 +46,13 @@ class Line:
         # A narrow bump, which a scan may step over, stands where an exponent or a divisor turns.
         slopes += [graph.slope(n, variable) for n in graph.shapes(goal.objective, own, responding)]
         self._peaks = Roots(graph, slopes, variable, 0)
+        parts = graph.below([goal.objective], using=own)
+        waves = [part for part in parts if graph.ops[part] in ("sin", "cos")]
+        self._frequencies = [graph.slope(graph.args[wave][0], variable) for wave in waves]
         self._closed_form = branches is not None and self._kinks.complete and self._peaks.complete
+        low, high = (graph.constants.get(end, np.nan) for end in problem.bounds[variable])
+        tried = 3 if self._closed_form else int(np.fmin(high - low + 1, 60)) if self._whole else 60
+        self.breadth = later.breadth * max(tried, 1)
         self._parabola = (
             self._closed_form
             and not (self._whole or curved or switches)
@@ -64,14 +70,15 @@ class Line:
         return outcome
 
     def search(self, points: Floats, low: Floats, high: Floats) -> Outcome:
-        count = 3 if self._closed_form and not self._whole else self.scans[len(low) > FEW]
-        if len(low) * (count + 10) > _SAMPLES_AT_ONCE:
-            stacked, most = np.vstack([points, low, high]), _SAMPLES_AT_ONCE // (count + 10)
+        count = self._scan_size(points, high - low)
+        if len(low) > (most := max(FEW + 1, _SAMPLES_AT_ONCE // (count + 10)) * 2):
+            stacked = np.vstack([points, low, high])
             return in_parts(lambda part: self.search(part[:-2], *part[-2:]), stacked, most)
         self.problem.spend(len(low) * count)
         survey = Survey(self.problem, self.goal, self.variable, self.later, points, high - low)
-        survey.explore(self._start(points, low, high, count), self._whole or not self._closed_form)
-        if self._whole and survey.thorough:
+        complete = self._closed_form or self._is_countable(high - low)
+        survey.explore(self._start(points, low, high, count), refine=not complete)
+        if self._whole and survey.thorough and not complete:
             survey.comb(low, high)
         leaders = survey.leaders()
         favoured = None
@@ -93,6 +100,20 @@ class Line:
             same = survey.points[self.variable, added] == found[self.variable, owners]
             pieces[owners[same]] = favoured.pieces[same]
         return Outcome(found, pieces, samples.gap)
+
+    def _scan_size(self, points: Floats, widths: Floats) -> int:
+        if self._is_countable(widths):
+            return int(widths.max()) + 1
+        if self._closed_form:
+            return 3
+        # Each turn of a sine has a peak of its own.
+        turns = finite(abs(self.problem.graph.evaluate(self._frequencies, points)) * widths)
+        return max(self.scans[len(widths) > FEW], int(min(turns.max(initial=0), _MOST_WAVE_POINTS)))
+
+    def _is_countable(self, widths: Floats) -> bool:
+        """Whether every whole number can be tried."""
+        most = (600_000 if len(widths) <= FEW else 4000) // self.later.breadth
+        return self._whole and bool(widths.max() < (16 if self._closed_form else max(most, 12)))
 
     def _interval(self, points: Floats) -> tuple[Floats, Floats]:
         """The bounds, narrowed by the linear constraints. If empty, the point that misses least."""
@@ -139,7 +160,7 @@ class Line:
         return Outcome(points, pieces, gaps), decided
 
     def _start(self, points: Floats, low: Floats, high: Floats, count: int) -> Floats:
-        if self._whole and (high - low).max() < max(count, 4000 // 8**self.later.depth):
+        if self._is_countable(high - low):
             return np.minimum(low + np.arange((high - low).max() + 1)[:, None], high)
         if (low == high).all():
             return low[None]
@@ -154,7 +175,7 @@ class Line:
         peaks = self._peaks.at(points, origin)
         if self._whole:
             nudge = np.ones_like(kinks)
-            peaks = np.concatenate([peaks - 0.5, peaks + 0.5])
+            peaks = np.concatenate([np.floor(peaks), np.ceil(peaks)])
         start = np.concatenate(
             [scan(low, high, count, reach), kinks, peaks, kinks - nudge, kinks + nudge]
         )
@@ -175,7 +196,7 @@ class Line:
         return line
 
     def _sharpen(self, survey: Survey, best: Ints, low: Floats, high: Floats) -> Ints:
-        """Where slopes are unknown, values place a smooth peak to 8 digits; differences do better."""
+        """Without slopes, values place a smooth peak to 8 digits; differences do better."""
         samples = survey.samples(best)
         step = 1e-3 * np.minimum(
             high - low, np.maximum(samples.unit, 1e-2 * np.minimum(high - low, 1))

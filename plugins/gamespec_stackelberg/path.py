@@ -44,7 +44,7 @@ class Stage:
         return both[:, problem.favourite(favours, np.zeros(2, np.intp), both)]
 
     def finish(self, point: Floats) -> Floats:
-        """The point with round choices, if those are as good. SpecError if a payoff has no limit."""
+        """The point with round choices, if those are as good. SpecError if none is best."""
         problem = self.problem
         for move in self.moves:
             for variable in move.variables:
@@ -71,23 +71,25 @@ class Stage:
             return point
         return outcome.points[:, :1]
 
-    def look_around(self, point: Floats) -> None:
+    def look_around(self, point: Floats) -> Floats:
         """Next to each choice, look for a pole, and for a drop that the limit itself shares."""
         problem = self.problem
         replies_follow = self.rows[-1] + 1 < problem.count
         open_ = (replies_follow and not problem.game.optimistic) or self._on_open_side(point)
         if not (open_ or problem.risky or abs(point).max() > 1e9):
-            return
+            return point
         for move in self.moves:
             for variable in move.variables:
                 if variable.fixed is None and not variable.whole:
-                    self._look_closely(move, variable, point, open_ and not self.warnings)
+                    point = self._look_closely(move, variable, point, open_)
+        return point
 
-    def _look_closely(self, move: Move, variable: Variable, point: Floats, open_: bool) -> None:
+    def _look_closely(self, move: Move, variable: Variable, point: Floats, open_: bool) -> Floats:
         probes = np.repeat(point, 6, axis=1)
         unit = self._units(point)[self.rows.index(variable.index)]
         probes[variable.index] += unit * np.outer([1e-4, 1e-7, 1e-10], [-1, 1]).ravel()
-        far, near, nearest = self._values(move, self.replies(self._confined(probes))).reshape(3, 2)
+        outcome = self.replies(self._confined(probes))
+        far, near, nearest = self._values(move, outcome).reshape(3, 2)
         here, size = self._here(move, point)
         ends = (end.item() for end in self.problem.interval(variable.index, point))
         way = f"{variable.name} nears {show(_rounded(point[variable.index].item(), *ends))}"
@@ -96,11 +98,15 @@ class Stage:
             advice = f"Keep {variable.name} away from there by a bound."
             raise self._unbounded(move, variable, way, advice)
         drops = here - nearest
-        if (
-            open_
-            and ((drops > 0.5 * (here - near)) & (drops > 1e-7 * size) & (drops < np.inf)).any()
-        ):
+        leaps = (drops > 0.5 * (here - near)) & (drops > 1e-7 * size) & (drops < np.inf)
+        if not (open_ and leaps.any()):
+            return point
+        if not self.warnings:
             self._warn(move, way)
+        # A step back from the edge, so that nobody after it is indifferent to within rounding.
+        back = 5 if leaps[0] else 4
+        safe = not leaps.all() and abs(drops[back - 4]) < 1e-6 * drops[leaps].max()
+        return outcome.points[:, [back]] if safe else point
 
     def _on_open_side(self, point: Floats) -> bool:
         """Whether a comparison in a mover's payoff is about to tip, and tips at equality."""
@@ -178,7 +184,7 @@ class Stage:
         widths = np.array(
             [np.subtract(*self.problem.interval(row, point)[::-1]) for row in self.rows]
         )
-        return np.minimum(widths, np.maximum(abs(point[self.rows]), np.minimum(widths, 1)))
+        return np.asarray(np.minimum(widths, np.maximum(abs(point[self.rows]), 1)))
 
     def _confined(self, points: Floats) -> Floats:
         for row in self.rows:
@@ -196,7 +202,9 @@ def _rounded(value: float, low: float, high: float) -> float:
     for digits, denominator, room in ((4, 100, 1e-9), (8, 10_000, 1e-12)):
         simple = float(Fraction(value).limit_denominator(denominator))
         for option in (low, high, 0.0, float(f"{value:.{digits}g}"), simple):
-            near = abs(option - value) <= room * (unit if option == 0 else abs(value))
+            near = abs(option - value) <= room * min(
+                high - low, unit if option == 0 else abs(value)
+            )
             if near and low <= option <= high:
                 return option
     return value

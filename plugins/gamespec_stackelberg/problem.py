@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -36,6 +36,8 @@ class Step(Protocol):
 
     depth: int
     """How many searches are nested from here on."""
+    breadth: int
+    """Roughly how many plays they try for each history."""
 
     def solve(self, points: Floats) -> Outcome: ...
 
@@ -58,7 +60,7 @@ class OverBudget(Exception):
 class Problem:
     """It is also the step after the last move. Use it with NumPy's warnings off."""
 
-    depth = 0
+    depth, breadth = 0, 1
 
     def __init__(self, game: ContinuousGame, request: Request) -> None:
         self.game, self.progress = game, request.progress
@@ -72,7 +74,7 @@ class Problem:
         self.payoffs = [graph.load(payoff, indices) for payoff in game.payoffs]
         self.whole = [variable.whole for variable in game.variables]
         self.bounds: list[tuple[int, int]] = []
-        self.constraints: dict[Move, dict[int, str]] = {}
+        self.constraints: dict[Move, dict[int, Any]] = {}
         """Each move's constraints, with the text that states them."""
         self.mirrors: dict[int, int] = {}
         """An equation is two constraints; this gives the second from the first."""

@@ -30,7 +30,8 @@ def no_answer(problem: Problem, nearest: Floats) -> SpecError:
             if problem.gaps([constraint], nearest).item() > 0:
                 is_range = any(text is variable.name for variable in move.variables)
                 what = f"the range of {text}" if is_range else f"the constraint {text}"
-                return text.error(f"{_nobody_can(problem, move)}: {what} cannot be met.")
+                message = f"{_nobody_can(problem, move)}: {what} cannot be met."
+                return SpecError(text.problem(message))
     undefined = np.isnan(problem.graph.evaluate(problem.payoffs, nearest)[:, 0])
     player = int(undefined.argmax())
     return game.payoffs[player].text.error(

@@ -12,8 +12,7 @@ from gamespec_stackelberg.extent import anchor
 from gamespec_stackelberg.graph import Flags, Floats, Ints
 from gamespec_stackelberg.problem import Problem, finite
 
-
-_VAST = 300
+_VAST = 1000
 
 
 class Region:
@@ -94,7 +93,7 @@ class Region:
 
     def _on_bounds(self, points: Floats, units: Floats) -> Floats:
         for variable, unit in zip(self.variables, units, strict=True):
-            for mark in (0, *self.problem.interval(variable, points)):
+            for mark in (0 * unit, *self.problem.interval(variable, points)):
                 close = abs(points[variable] - mark) < 1e-14 * np.minimum(
                     unit, 1 + abs(finite(mark))
                 )
@@ -128,4 +127,4 @@ def apart(places: Floats, ranks: Ints, count: int) -> Ints:
         picks.append(ranks.argmin(axis=1))
         near = abs(places - places[:, rows, picks[-1], None]).max(axis=0) < 0.2
         ranks = ranks + near * ranks.shape[1]
-    return (np.array(picks, np.intp).reshape(count, len(rows)) + rows * ranks.shape[1]).T.ravel()
+    return np.ravel((np.array(picks, np.intp).reshape(count, len(rows)) + rows * ranks.shape[1]).T)

@@ -8,11 +8,12 @@ import numpy as np
 
 from gamespec.kinds.continuous import ContinuousGame, ContinuousPolicy
 from gamespec.plugin import Candidate, Request
-from gamespec_stackelberg import refusal
+from gamespec_stackelberg import refusal, scenarios
 from gamespec_stackelberg.graph import Floats
 from gamespec_stackelberg.path import Replies, Stage
 from gamespec_stackelberg.plan import Plan, is_bilevel
 from gamespec_stackelberg.problem import OverBudget, Problem, Step
+from gamespec_stackelberg.together import Together
 
 
 def solve(game: ContinuousGame, request: Request) -> Candidate:
@@ -41,11 +42,15 @@ def _path(problem: Problem, steps: list[Step]) -> tuple[Floats, list[str]]:
     for number, moves in enumerate(problem.game.stages):
         # Each stage is searched again on its own, as a single history gets a finer search.
         outcome = replies[number](point)
-        if outcome.gaps[0] > 0 and not number:
-            raise refusal.no_answer(problem, outcome.points)
+        if not number:
+            outcome = scenarios.improved(problem, steps[1], outcome)
+            if outcome.gaps[0] > 0:
+                raise refusal.no_answer(problem, outcome.points)
+        if isinstance(step := steps[number], Together):
+            warnings += step.doubts
         stage = Stage(problem, moves, replies[number + 1])
         point = stage.finish(stage.revised(point, outcome) if number else outcome.points)
-        stage.look_around(point)
+        point = stage.look_around(point)
         warnings += stage.warnings
     return point, warnings
 

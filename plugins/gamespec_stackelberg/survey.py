@@ -20,7 +20,6 @@ from gamespec_stackelberg.problem import (
 )
 
 _ROUNDS = 40
-_MOST_OPEN = 12
 
 
 class Survey:
@@ -39,6 +38,7 @@ class Survey:
         self.beaten = np.zeros(0, bool)
         self.beyond = np.zeros(0, np.intp)
         """For a sample at a kink, the piece on the other side."""
+        self._most_open = 48 if self.thorough else 12
         self._best = np.full(len(width), -np.inf)
         # A reply that was searched for, or a constraint's slack, is coarser than a formula.
         self._noise = 4 * SLACK if goal.constraints else SLACK if later.depth else 8 * EPSILON
@@ -59,7 +59,8 @@ class Survey:
         level = np.fmax(8 * EPSILON * size / span, 1e-13 * unit * finite(abs(curve)))
         slope[abs(slope) <= level] = 0
         slope[value == -np.inf] = np.nan
-        noise = self._noise * size + finite(abs(curve)) * (2e-13 * unit) ** 2
+        # A peak counts as reached a hair short of its top.
+        noise = self._noise * size + (slope == 0) * finite(abs(curve)) * (2e-13 * at) ** 2
         np.maximum.at(self._best, owners, value - noise)
         fields = (at, value, slope, curve, noise, gap, outcome.pieces, unit, at_crossing + 0 * at)
         first = len(self.owners)
@@ -73,6 +74,7 @@ class Survey:
     def explore(self, start: Floats, refine: bool) -> None:
         """`start` has a column of points for each history, NaN where there is none."""
         strips = self._fill(np.arange(start.shape[1]), start, 0.0)
+        self._most_open = max(self._most_open, len(start) // 5)
         for round_ in range(_ROUNDS):
             numbers = strips[strips >= 0]
             strip = np.nonzero(strips >= 0)[0]
@@ -154,11 +156,11 @@ class Survey:
                 change[self.variable] = 0
                 leaps |= brackets.jumps(np.minimum(change.max(axis=0), 1))
         open_ = np.flatnonzero((wanted | leaps) & ~brackets.closed)
-        if len(open_) > _MOST_OPEN:
+        if len(open_) > self._most_open:
             heights = np.maximum(brackets.a.value, brackets.b.value)[open_]
             open_ = open_[np.lexsort((-heights, owners[open_]))]
             rank = np.arange(len(open_)) - np.searchsorted(owners[open_], owners[open_])
-            open_ = np.sort(open_[rank < _MOST_OPEN * (4 if self.thorough else 1)])
+            open_ = np.sort(open_[rank < self._most_open])
         return open_, leaps[open_].astype(np.intp)
 
     def _retire(self, brackets: Brackets, a: Ints, b: Ints, open_: Ints) -> None:

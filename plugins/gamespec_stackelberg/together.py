@@ -25,11 +25,14 @@ from gamespec_stackelberg.problem import (
     in_parts,
     joined,
     put,
+    starts_of,
     taken,
 )
 from gamespec_stackelberg.region import Region, shares
 
 _ROUNDS = 16
+# This many different equilibria suggest that there are more between them.
+_PLENTY = 4
 _MOST_HISTORIES = 5000
 _MOST_PROFILES = 3000
 
@@ -52,6 +55,10 @@ class Together:
         self._favours = problem.favours(responding | bits(self.variables))
         self.region = Region(problem, self.variables, ())
         self._newton = Newton(problem, self.region, objectives, later)
+        self.breadth = 20 * sum(reply.breadth for reply in replies)
+        self.doubts: list[str] = []
+        """Warnings about the latest answer."""
+        self._smooth = problem.graph.is_smooth(objectives, -1)
         self._unique = later.depth == 0 and self._is_monotone(objectives)
         self.depth = 1 if self._unique else max(reply.depth for reply in replies) + 1
 
@@ -72,7 +79,40 @@ class Together:
         best, gaps = self.problem.best(Goal(0, (), self._favours), owners, outcome, 0)
         if (gaps[owners[restless]] > 0).any() and self.moves not in self.problem.unsettled:
             self.problem.unsettled.append(self.moves)
-        return taken(outcome, best)
+        known = self._distinct(np.flatnonzero(outcome.gaps == 0), owners, outcome.points)
+        plenty = np.flatnonzero(np.bincount(owners[known], minlength=count) >= _PLENTY)
+        chosen, self.doubts = taken(outcome, best), []
+        if plenty.size and self._favours and (count <= FEW or self.later.depth == 0):
+            put(chosen, plenty, self._among_many(taken(outcome, known), owners[known], plenty))
+            self._note_doubt()
+        return chosen
+
+    def _note_doubt(self) -> None:
+        names = ", ".join(self.problem.game.players[move.player] for move in self.moves)
+        self.doubts = [
+            f"The players who move at once ({names}) have many equilibria. The tie rule chose "
+            "among those that the search found."
+        ]
+
+    def _among_many(self, known: Outcome, owners: Ints, plenty: Ints) -> Outcome:
+        """Equilibria may form a stretch, so zoom in on the line through the best and another."""
+        goal, count, size = Goal(0, (), self._favours), len(plenty), 9
+        wanted = np.isin(owners, plenty)
+        known, owners = taken(known, wanted), np.searchsorted(plenty, owners[wanted])
+        best = taken(known, self.problem.best(goal, owners, known, 0)[0])
+        offsets = (known.points - best.points[:, owners])[self.variables]
+        furthest = np.lexsort((-abs(offsets).sum(axis=0), owners))[starts_of(np.sort(owners))]
+        reach = offsets[:, furthest, None]
+        tries = np.arange(count).repeat(size)
+        for _ in range(12 if count <= FEW else 6):
+            starts = best.points.repeat(size, axis=1)
+            starts[self.variables] += (reach * np.linspace(-1, 1, size)).reshape(len(reach), -1)
+            found, settled = self._settle(self.region.confine(starts), tries)
+            settled &= found.gaps + self._own_gaps(found.points) == 0
+            pool = joined([best, taken(found, settled)])
+            pool_owners = np.concatenate([np.arange(count), tries[settled]])
+            best, reach = taken(pool, self.problem.best(goal, pool_owners, pool, 0)[0]), reach / 4
+        return best
 
     def _starts(self, points: Floats) -> Floats:
         size = len(self.variables)
@@ -86,12 +126,15 @@ class Together:
             return self._newton.stationary(
                 self.region.spread(points, np.full((size, 1), 0.3))
             ).points
-        spread = np.tile([0.3, 0.02, 1.0, 0.0], (size, 1))
+        spread = np.tile([0.02, 1.0, 0.0], (size, 1))
         if points.shape[1] <= FEW:
             spread = np.hstack([spread, shares(size, 12 if self.later.depth < 2 else 5)[:, 1:]])
-        starts = self.region.spread(points, spread)
         # Best replies lead away from an unstable equilibrium, but Newton's method does not.
-        first = slice(None, None, spread.shape[1])
+        alike = (
+            np.linspace(0.05, 0.95, 13) if points.shape[1] <= FEW else np.array([0.3, 0.55, 0.8])
+        )
+        starts = self.region.spread(points, np.hstack([np.tile(alike, (size, 1)), spread]))
+        first = np.arange(starts.shape[1]) % (len(alike) + spread.shape[1]) < len(alike)
         starts[:, first] = self._newton.stationary(starts[:, first]).points
         return starts
 
@@ -139,6 +182,10 @@ class Together:
             now, size, gaps = self.problem.judge(goal, current)
             then, other_size, _ = self.problem.judge(goal, reply)
             gains = (gaps > 0) | (then > now + 1e-12 * np.maximum(size, other_size))
+            if self._smooth:
+                # A payoff that peaks at 0 has no size by which a hair's breadth is nothing.
+                moved = abs(reply.points - current.points) > 1e-11 * abs(current.points)
+                gains &= (gaps > 0) | moved.any(axis=0)
             calm &= ~gains
             put(current, gains, taken(reply, gains))
             rows = [self.variables.index(variable.index) for variable in move.variables]

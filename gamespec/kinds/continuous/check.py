@@ -67,13 +67,12 @@ class _Check:
     def _stage(self, stage: int, plays: Floats) -> Floats:
         """Judge a stage after each history, of which the first is the path; give the next ones."""
         onward = [plays[:, :1]]
-        answered = ~np.isnan(plays).any(axis=0)
         moves = self.game.stages[stage]
+        if len(moves) > 1:
+            plays = plays[:, ~np.isnan(plays).any(axis=0)]
         for move in moves:
             self.request.progress(f"checking the choices of {self.game.players[move.player]}")
             search = Search(self.rules, self.policy, stage, move)
-            if len(moves) > 1:
-                plays, answered = plays[:, answered], answered[answered]
             if not search.free:
                 continue
             # Where the policy has no reply, the search for one starts from the path.
@@ -104,7 +103,7 @@ class _Check:
                 continue
             gainful = values > np.fmax(current[history], -np.inf)
             if search.move.constraints:
-                # Where a constraint only touches, rounding lets in points up to its square root away.
+                # Where a constraint only touches, rounding lets in points close by.
                 gainful &= (abs(points - play)[search.rows] > 2e-7 * search.scales(play)).any(
                     axis=0
                 )
@@ -146,7 +145,7 @@ class _Check:
         return float(smaller[np.isfinite(smaller)].sum())
 
     def _unanswered(self, search: Search, found: Deviations) -> None:
-        """A deviation cannot be judged if the players who then move at once have no equilibrium."""
+        """A deviation cannot be judged if the next stage has no equilibrium after it."""
         stages, next_stage = self.game.stages, search.stage + 1
         if next_stage == len(stages) or len(stages[next_stage]) == 1:
             return
@@ -169,7 +168,7 @@ class _Check:
             names = listed(self.game.players[move.player] for move in stages[next_stage])
             self.faults[next_stage, "open"] = (
                 f"No pure equilibrium of {names} is known after "
-                f"{self.rules.words(search.rows, feasible[:, :1])}, so that choice cannot be judged."
+                f"{self.rules.words(search.rows, feasible[:, :1])}, so that cannot be judged."
             )
 
     def _after(self, search: Search, play: Floats) -> str:

@@ -182,7 +182,7 @@ class Search:
         return (
             points.reshape(tried.shape),
             values.reshape(shape),
-            (wanted & ~answered).reshape(shape),
+            np.reshape(wanted & ~answered, shape),
         )
 
     def _confine(self, points: Floats) -> Floats:

@@ -214,4 +214,4 @@ def test_subgames_with_no_equilibrium_leave_the_answer_approximate(play):
     payoffs = {"A": "-a", "X": "-(x - y)^2", "Y": "(a - 1/2)*(x - y)^2"}
     result = play([("A", {"a": UNIT}), in_turn("xy", UNIT)], payoffs)
     assert result.status == "approximate"
-    assert "No pure equilibrium of X and Y is known" in result.warnings[0]
+    assert "No pure equilibrium of X and Y is known" in result.warnings[-1]
