@@ -104,6 +104,13 @@ class Barrier:
         polished, curvature = self._polished(final)
         return Climbed(polished, rough, curvature < 1e-6)
 
+    def nearest_peak(self, points: Floats, scales: Floats) -> Floats:
+        """For points that lie just off a ridge: the top of it, without moving along it."""
+        start, idle = points[self.region.variables], np.zeros_like(scales[1:])
+        units = self.region.units(points)
+        state = _State(points.copy(), start, start, units, scales, idle, idle, idle)
+        return self._polished(state, damping=1e-2)[0]
+
     def _model(self, state: _State) -> _Model:
         n, terms, units = len(self.region.variables), len(self._terms), state.units
         self.region.problem.spend(2 * state.points.shape[1])
@@ -145,13 +152,13 @@ class Barrier:
         moved = state._replace(slacks=slacks, prices=prices, barrier=barrier, previous=previous)
         return moved, done
 
-    def _polished(self, state: _State) -> tuple[Floats, Floats]:
+    def _polished(self, state: _State, damping: float = 1e-8) -> tuple[Floats, Floats]:
         """The barrier blurs constraints that barely bind; the method of multipliers does not."""
         variables = self.region.variables
         for _ in range(5):
             model = self._model(state)
             push = np.maximum(state.prices + _PENALTY * model.limits, 0)
-            model.curves[range(len(variables)), range(len(variables))] += 1e-8
+            model.curves[range(len(variables)), range(len(variables))] += damping
             move, curvature = model.newton(np.where(push > 0, _PENALTY, 0.0), push)
             move *= np.minimum(1, 1e-3 / abs(move).max(axis=0))
             state.points[variables] += move * state.units

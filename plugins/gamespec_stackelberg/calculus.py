@@ -68,11 +68,11 @@ class Calculus(Graph):
                 found.append(args[0])
         return [each for each in dict.fromkeys(found) if self.uses[each] & using]
 
-    def shapes(self, node: int, using: int, unless: int) -> list[int]:
-        """The arguments of exp and the divisors in it that use those variables, and not others."""
+    def shapes(self, node: int, using: int) -> list[int]:
+        """The arguments of exp and the divisors in it that use those variables."""
         inner = self.below([node], using=using)
         found = [self.args[each][-1] for each in inner if self.ops[each] in ("exp", "/")]
-        return [each for each in found if self.uses[each] & using and not self.uses[each] & unless]
+        return [each for each in found if self.uses[each] & using]
 
     def branches(self, node: int, using: int) -> list[int] | None:
         """Smooth expressions, one of which it equals at each point; None if there are many."""

@@ -112,7 +112,8 @@ class Cloud:
         sharp = self._newton.stationary(centres.points)
         before, sizes, _ = self.problem.judge(self.goal, centres)
         after = self.problem.judge(self.goal, sharp)[0]
-        better = after > before - 1e-13 * sizes
+        moved = abs(sharp.points - centres.points) > 1e-10 * abs(centres.points)
+        better = (after > before - 1e-13 * sizes) | (~moved.any(axis=0) & (after > -np.inf))
         centres.pieces[:] = UNKNOWN
         put(centres, better, taken(sharp, better))
         real = not any(self.problem.whole[variable] for variable in self.region.variables)

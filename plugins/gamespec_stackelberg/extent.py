@@ -36,7 +36,7 @@ def extents(problem: Problem) -> Floats:
             if not changes.size:
                 changes = _sign_changes(problem, others, variable, points)
             if changes.size:
-                found[variable] = 3 * np.quantile(changes, 0.85)
+                found[variable] = max(finite(found)[variable], 3 * np.quantile(changes, 0.85))
     return found
 
 

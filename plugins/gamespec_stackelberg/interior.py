@@ -126,8 +126,9 @@ class Interior:
         for barrier in self._for_favourite:
             climbed = barrier.climb(starts, barrier.scales(samples, count)[:, owners])
             found += [climbed.points[:-2], climbed.rough[:-2]]
-        tried = np.hstack(found)
-        owners = np.concatenate([np.arange(count), np.tile(owners, len(found) - 1)])
+        scales = self.barrier.scales(samples[:-2], count)[:, owners]
+        tried = np.hstack([*found, self.barrier.nearest_peak(found[-2], scales)])
+        owners = np.concatenate([np.arange(count), np.tile(owners, len(found))])
         best = tried[:, self._best(owners, tried)[0]]
         # A short way from a strict peak, rounding alone makes points seem as good.
         moved = abs(best - points)[self.region.variables] > 1e-5 * self.region.units(points)

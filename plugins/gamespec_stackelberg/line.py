@@ -44,8 +44,8 @@ class Line:
         branches = None if responding else graph.branches(goal.objective, own)
         slopes = [graph.slope(branch, variable) for branch in branches or ()]
         # A narrow bump, which a scan may step over, stands where an exponent or a divisor turns.
-        slopes += [graph.slope(n, variable) for n in graph.shapes(goal.objective, own, responding)]
-        self._peaks = Roots(graph, slopes, variable, 0)
+        slopes += [graph.slope(n, variable) for n in graph.shapes(goal.objective, own)]
+        self._peaks = Roots(graph, slopes, variable, responding)
         parts = graph.below([goal.objective], using=own)
         waves = [part for part in parts if graph.ops[part] in ("sin", "cos")]
         self._frequencies = [graph.slope(graph.args[wave][0], variable) for wave in waves]
