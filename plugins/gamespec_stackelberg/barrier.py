@@ -113,7 +113,7 @@ class Barrier:
 
     def _model(self, state: _State) -> _Model:
         n, terms, units = len(self.region.variables), len(self._terms), state.units
-        self.region.problem.spend(2 * state.points.shape[1])
+        self.region.problem.spend(max(2, n * n * terms / 1000) * state.points.shape[1])
         weights = np.concatenate([state.scales[:1], state.scales[1:] * state.prices])
         points = np.concatenate([state.points, weights])
         values = self.region.problem.graph.evaluate(self._nodes, points)

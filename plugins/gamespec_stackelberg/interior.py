@@ -47,8 +47,8 @@ class Interior:
 
     def _search(self, points: Floats) -> Outcome:
         count = points.shape[1]
-        if count > _MOST_HISTORIES:
-            return in_parts(self._search, points, _MOST_HISTORIES)
+        if count > (most := min(_MOST_HISTORIES, 100_000 // len(self.region.variables) ** 2)):
+            return in_parts(self._search, points, most)
         size, best, others = (256, 16, 20) if count <= CAREFUL else (160, 7, 3)
         if self.concave or (self.hurried and count > FEW):
             size, best, others = 32, int(not self.concave), 1

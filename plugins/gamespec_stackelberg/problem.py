@@ -20,6 +20,8 @@ SLACK = 1e-13
 FEW = 4
 # What one call costs, in points, however few it is given.
 _CALL = 1500
+# A point counts for more where the formulas are longer than this.
+_USUAL_EXPRESSIONS = 300
 
 
 class Outcome(NamedTuple):
@@ -82,10 +84,14 @@ class Problem:
             self._load(move, indices)
         everything = bits(range(self.count))
         degrees = [graph.degree(payoff, everything) for payoff in self.payoffs]
-        self.risky = [p for p, d in zip(self.payoffs, degrees, strict=True) if d == np.inf]
+        at_zero = graph.evaluate(self.payoffs, np.zeros(self.count))
+        self.risky = [
+            p for p, d in zip(self.payoffs, degrees + at_zero, strict=True) if not abs(d) < np.inf
+        ]
         """The payoffs that are not polynomials, and so may be undefined somewhere."""
         limits = [*(c for each in self.constraints.values() for c in each), *sum(self.bounds, ())]
         linear = all(graph.degree(limit, everything) <= 1 for limit in limits)
+        self._weight = max(1, len(graph.ops) / _USUAL_EXPRESSIONS)
         self.quadratic = linear and max(degrees) <= 2
 
     def solve(self, points: Floats) -> Outcome:
@@ -102,7 +108,7 @@ class Problem:
         return extents(self)
 
     def spend(self, points: float) -> None:
-        before, self.work = self.work, self.work + points + _CALL
+        before, self.work = self.work, self.work + (points + _CALL) * self._weight
         if self.work > self.budget:
             raise OverBudget
         if before // 1e6 < self.work // 1e6:

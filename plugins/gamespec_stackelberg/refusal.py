@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from gamespec.kinds.continuous import Move
-from gamespec.plugin import SpecError
+from gamespec.plugin import SpecError, show
 from gamespec_stackelberg.graph import Floats
 from gamespec_stackelberg.problem import Problem
 
@@ -39,6 +39,16 @@ def no_answer(problem: Problem, nearest: Floats) -> SpecError:
         "bounds and constraints hold. Look for a division by zero, or a root or logarithm of a "
         "negative number."
     )
+
+
+def require_finite(problem: Problem, path: Floats) -> None:
+    game = problem.game
+    for player in np.flatnonzero(problem.graph.evaluate(problem.payoffs, path) == np.inf):
+        where = ", ".join(f"{v.name} = {show(path[v.index].item())}" for v in game.variables)
+        raise game.payoffs[player].text.error(
+            f"{game.players[player]}'s payoff is infinite where {where}. Keep the choices away "
+            "from there by a bound."
+        )
 
 
 def too_large(problem: Problem) -> SpecError:

@@ -52,6 +52,7 @@ def _path(problem: Problem, steps: list[Step]) -> tuple[Floats, list[str]]:
         point = stage.finish(stage.revised(point, outcome) if number else outcome.points)
         point = stage.look_around(point)
         warnings += stage.warnings
+    refusal.require_finite(problem, point)
     return point, warnings
 
 

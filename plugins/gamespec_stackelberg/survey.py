@@ -178,7 +178,7 @@ class Survey:
         stuck = np.isnan(guesses).all(axis=0) | (leaping > 0) | (not patient)
         # With few brackets the cost is in the calls, so more points at once come free.
         room = 400 if self.later.depth == 0 else 130 if self.later.depth == 1 else 30
-        count = int(np.clip(room // max(stuck.sum(), 1), 3, 63)) | 1
+        count = int(np.clip(room // max(stuck.sum(), 1), 7 if stuck.sum() < 200 else 3, 63)) | 1
         points = np.concatenate([guesses, np.where(stuck, brackets.sections(count), np.nan)])
         if self.whole:
             points = points.round()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 
 from gamespec.kinds.continuous.model import Constraint, ContinuousGame, Move, Variable
@@ -17,6 +18,8 @@ from gamespec.language.wording import quoted
 MOST_VARIABLES = 100
 MOST_STAGES = 20
 MOST_CONSTRAINTS = 200
+MOST_OPERATIONS = 5_000
+_FRACTIONAL = re.compile(r"-?[0-9]*\.[0-9]*[1-9][0-9]*")
 
 
 def build(draft: Draft) -> ContinuousGame:
@@ -47,10 +50,21 @@ class _Builder:
             for entry in draft.payoffs(node):
                 with draft.mistakes:
                     text = entry if isinstance(entry, Text) else Text(0).at(node.source, node.mark)
-                    payoffs.append(draft.formula(text, self.names))
+                    payoffs.append(self._formula(text))
         draft.mistakes.stop_if_any()
         optimistic = draft.document.get("ties", "optimistic") == "optimistic"
         return ContinuousGame(draft.players, stages, tuple(payoffs), optimistic)
+
+    def _formula(self, text: Text) -> Formula:
+        formula = self.draft.formula(text, self.names)
+        tables = [step.value for step in formula.steps if step.op == "lookup"]
+        operations = len(formula.steps) + sum(table.float_cells.size for table in tables)
+        if operations > MOST_OPERATIONS:
+            raise text.error(
+                f"Written out, this formula has {operations:,} operations and table cells; in a "
+                f"continuous game the limit is {MOST_OPERATIONS:,}."
+            )
+        return formula
 
     def _written_stages(self, stages: Seq) -> list[list[Map]]:
         if len(stages) > MOST_STAGES:
@@ -98,7 +112,7 @@ class _Builder:
         index = self.names.index(name)
         setting = self.draft.fixed(name)
         whole = isinstance(interval, Text)
-        low, high = (self.draft.formula(end, self.names) for end in _ends(name, interval))
+        low, high = (self._formula(end) for end in _ends(name, interval))
         for bound in (low, high):
             for used in sorted(bound.variables):
                 if used in unseen or self.names.index(used) >= index:
@@ -126,11 +140,11 @@ class _Builder:
     def _constraints(self, written: Seq | Text) -> list[Constraint]:
         constraints: list[Constraint] = []
         for text in [written] if isinstance(written, Text) else written:
-            if self.constraints > MOST_CONSTRAINTS:
+            if self.constraints >= MOST_CONSTRAINTS:
                 raise written.error(f"A game may have at most {MOST_CONSTRAINTS} constraints.")
             self.constraints += 1
             with self.draft.mistakes:
-                constraints += _comparisons(text, self.draft.formula(text, self.names))
+                constraints += _comparisons(text, self._formula(text))
         return constraints
 
 
@@ -140,8 +154,7 @@ def _ends(name: Text, interval: Seq | Text) -> tuple[Text, Text]:
             raise interval.error(
                 f"Give {quoted(name)} an interval such as [0, 1], or whole numbers such as 0..5."
             )
-        if any(end.strip().replace(".", "", 1).isdigit() and float(end) % 1 for end in
-               interval.split("..")):  # fmt: skip
+        if any(_FRACTIONAL.fullmatch(end.strip()) for end in interval.split("..")):
             raise interval.error(
                 "Two dots stand for whole numbers. For every number between two ends, write "
                 "[low, high]."

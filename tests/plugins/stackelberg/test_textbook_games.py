@@ -107,6 +107,29 @@ GAMES = {
         },
         {"a": 0.3, "b": 0.4, "e": 0.3, "f": 0.2},
     ),
+    "a menu for two types": (
+        [
+            ("S", {"q": TEN, "t": [0, 30], "r": TEN, "u": [0, 30]}),
+            ("L", {"l": "0..2"}),
+            ("H", {"h": "0..2"}),
+        ],
+        {
+            "S": "[0, t - q^2/2, u - r^2/2][l] + [0, t - q^2/2, u - r^2/2][h] - (l > h)",
+            "L": "[0, 3*q - t, 3*r - u][l]",
+            "H": "[0, 4*q - t, 4*r - u][h]",
+        },
+        {"q": 2, "t": 6, "r": 4, "u": 14},
+    ),
+    "a thin window of agreement": (
+        [("A", {"x": [0, 1000]}), ("B", {"y": "0..1"})],
+        {"A": "x*y", "B": "y*(0.01 - (x - 617.3)^2)"},
+        {"x": 617.4, "y": 1},
+    ),
+    "an equilibrium that best replies lead away from": (
+        [("L", {"l": UNIT}), in_turn("xy", UNIT)],
+        {"L": "-(x - 0.4)^2 - l", "X": "-(x - 3*y^2 + 2*y^3)^2", "Y": "-(y - x)^2"},
+        {"x": 0.5, "y": 0.5},
+    ),
     "a narrow peak": (
         [("A", {"x": [0, 100]})],
         {"A": "exp(-(x - 20)^2) + 1.1*exp(-(300*(x - 77.123))^2)"},
@@ -185,6 +208,8 @@ def test_a_best_that_is_never_reached_has_a_warning(play, stages, payoffs, ties,
         ([("A", {"x": OPEN, "y": OPEN}, "x <= y")], {"A": "2*x - y"}, "without limit"),
         ([("A", {"x": UNIT}), ("B", {"y": ["-inf", 0]})], {"A": "x", "B": "-y"}, "B's.*y falls"),
         ([("A", {"x": UNIT})], {"A": "sqrt(x - 2)"}, "A's payoff is undefined"),
+        ([("A", {"x": UNIT})], {"A": "x", "B": "x/0"}, "B's payoff is undefined"),
+        ([("A", {"x": "0..3"})], {"A": "-log(x)"}, "A's payoff is infinite where x = 0"),
         (
             [("A", {"x": UNIT}), ("B", {"y": [2, "x"]})],
             {"A": "x", "B": "y"},
@@ -215,3 +240,16 @@ def test_subgames_with_no_equilibrium_leave_the_answer_approximate(play):
     result = play([("A", {"a": UNIT}), in_turn("xy", UNIT)], payoffs)
     assert result.status == "approximate"
     assert "No pure equilibrium of X and Y is known" in result.warnings[-1]
+
+
+def test_the_tie_rule_searches_a_stretch_of_equilibria(play):
+    payoffs = {"L": "-(x - 0.37)^2 - l", **each("xy", "-(x - y)^2")}
+    result = play([("L", {"l": UNIT}), in_turn("xy", UNIT)], payoffs)
+    assert result.equilibria[0].choices["x"] == pytest.approx(0.37, abs=1e-6)
+    assert "many equilibria" in result.warnings[0]
+
+
+def test_a_pessimistic_offer_stands_clear_of_indifference(play):
+    result = play(in_turn("xy", UNIT), {"X": "(1 - x)*y", "Y": "(x - 0.3)*y"}, ties="pessimistic")
+    assert result.status == "solved" and "never reached" in result.warnings[0]
+    assert result.equilibria[0].choices == pytest.approx({"x": 0.3, "y": 1})
