@@ -120,13 +120,21 @@ class Brackets:
         return np.where((guesses > a.at) & (guesses < b.at), guesses, np.nan)
 
     def sections(self, count: int) -> Floats:
-        """Rows of evenly spread points; evenly in ratio where the ends differ by much."""
+        """Rows of evenly spread points; evenly in ratio where the bracket is lopsided."""
         a, b = self.a.at, self.b.at
         shares = np.arange(1, count + 1)[:, None] / (count + 1)
         points = a + shares * self.width
-        if (wide := (a * b > 0) & (np.maximum(b / a, a / b) > 50)).any():
-            points = np.where(wide, a * (b / a) ** shares, points)
+        if self.lopsided.any():
+            start = np.where(a == 0, 1e-12 * b, a)
+            points = np.where(self.lopsided, start * (b / start) ** shares, points)
         return points
+
+    @cached_property
+    def lopsided(self) -> Flags:
+        """The ends differ by orders of magnitude, or the left is a 0 at which a root sets off."""
+        a, b = self.a.at, self.b.at
+        vertical = (a == 0) & (self.a.slope == np.inf)
+        return np.asarray(((a * b > 0) & (np.maximum(b / a, a / b) > 8)) | vertical)
 
     @cached_property
     def crossing(self) -> Floats:
@@ -178,7 +186,7 @@ class Brackets:
 
 
 def is_flat(samples: Samples) -> Flags:
-    return np.logical_and(samples.slope == 0, samples.curve == 0)
+    return np.asarray((samples.slope == 0) & (samples.curve == 0))
 
 
 def _climb(slope: Floats, curve: Floats, width: Floats, exact: bool) -> Floats:

@@ -52,10 +52,15 @@ def require_finite(problem: Problem, path: Floats) -> None:
 
 
 def too_large(problem: Problem) -> SpecError:
+    millions = problem.budget / 1e6
+    cause = "Each further stage or variable multiplies the work."
+    if problem.unsettled:
+        names = _listed([problem.game.players[move.player] for move in problem.unsettled[0]])
+        cause = f"After some choices, no pure equilibrium was found where {names} move at once."
     return problem.game.variables[0].name.error(
-        f"This game is too large to search within the budget of {problem.budget / 1e6:g} million "
-        "points. Each further stage or variable multiplies the work. Fix a choice with --set, or "
-        f"allow more with --option budget={problem.budget / 1e5:g}."
+        f"This game is too large to search within the budget of {millions:g} million points. "
+        f"{cause} Narrow the bounds, fix a choice with --set, or allow more with "
+        f"--option budget={10 * millions:g}."
     )
 
 

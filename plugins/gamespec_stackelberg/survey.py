@@ -176,6 +176,8 @@ class Survey:
         guesses = brackets.guesses()
         patient = round_ < (2 if self.problem.quadratic else 4)
         stuck = np.isnan(guesses).all(axis=0) | (leaping > 0) | (not patient)
+        if not self.problem.quadratic:
+            stuck |= brackets.lopsided
         # With few brackets the cost is in the calls, so more points at once come free.
         room = 400 if self.later.depth == 0 else 130 if self.later.depth == 1 else 30
         count = int(np.clip(room // max(stuck.sum(), 1), 7 if stuck.sum() < 200 else 3, 63)) | 1

@@ -24,6 +24,7 @@ from gamespec_stackelberg.problem import (
     Step,
     in_parts,
     joined,
+    near_best,
     put,
     starts_of,
     taken,
@@ -69,7 +70,10 @@ class Together:
         starts = self._starts(points)
         owners = np.repeat(np.arange(count), starts.shape[1] // count)
         outcome, settled = self._settle(starts, owners)
-        if (missing := np.setdiff1d(np.arange(count), owners[settled])).size:
+        missing = np.setdiff1d(np.arange(count), owners[settled])
+        if count <= FEW and not self._smooth and not self.later.depth:
+            missing = np.arange(count)
+        if missing.size:
             further, found = self._settle(self._least_regret(points[:, missing]), missing)
             outcome, owners = joined([outcome, further]), np.concatenate([owners, missing])
             settled = np.concatenate([settled, found])
@@ -198,16 +202,16 @@ class Together:
     def _least_regret(self, points: Floats) -> Floats:
         """Where all choose alike, the point of least regret. Price wars end in such a point."""
         count, size = points.shape[1], 17
-        centre, radius = np.full(count, 0.5), 0.5
+        centre, radius, owners = np.full(count, 0.5), 0.5, np.arange(count).repeat(size)
         ends = self.region.spread(points, np.tile([0.0, 1.0], (len(self.variables), 1)))
         low, high = ends[:, ::2, None], ends[:, 1::2, None]
         for _ in range(17 if self.later.depth == 0 else 1):
             tried = (centre[:, None] + radius * np.linspace(-1, 1, size)).clip(0, 1)
             plays = (low + tried * (high - low)).reshape(len(points), -1)
-            regrets = self._regrets(self.later.solve(self.region.confine(plays))).reshape(
-                count, size
-            )
-            centre, radius = tried[np.arange(count), regrets.argmin(axis=1)], radius / 8
+            outcome = self.later.solve(self.region.confine(plays))
+            least = np.flatnonzero(near_best(owners, -self._regrets(outcome), 0.0))
+            picks = self.problem.favourite(self._favours, owners[least], outcome.points[:, least])
+            centre, radius = tried.ravel()[least[picks]], radius / 8
         best = low[..., 0] + centre * (high - low)[..., 0]
         best[self.variables] = np.char.mod("%.11g", best[self.variables]).astype(float)
         return self.region.confine(best)
@@ -216,7 +220,8 @@ class Together:
         total = np.zeros(len(current.gaps))
         for goal, step in zip(self._goals, self.replies, strict=True):
             best = self.problem.judge(goal, step.solve(current.points))[0]
-            total += best - self.problem.judge(goal, current)[0]
+            now, size, _ = self.problem.judge(goal, current)
+            total += np.maximum(best - now - 1e-14 * size, 0)
         return np.where(np.isnan(total), np.inf, total)
 
     def _own_gaps(self, points: Floats) -> Floats:

@@ -2,39 +2,58 @@
 
 from __future__ import annotations
 
-from gamespec.kinds.continuous.model import ContinuousGame
+from collections.abc import Iterator
+
+from gamespec.kinds.continuous.model import Variable
 from gamespec.kinds.continuous.rules import ANSWER_SLACK, Rules
 from gamespec.language.formula.floats import Floats
 from gamespec.language.numbers import show
 
+_FEW_OPTIONS = 3
+
 
 def binding(rules: Rules, path: Floats) -> list[str]:
     """The bounds of real variables, and the constraints, that hold with equality."""
-    binds = []
-    for move in rules.game.moves:
-        for variable in move.variables:
-            if variable.whole or variable.fixed is not None:
-                continue
+    bounds = [f"{name} {sign} {end}" for name, sign, end in _bounds(rules, path)]
+    return bounds + _constraints(rules, path)
+
+
+def regime(rules: Rules, path: Floats) -> str:
+    """Such as "a = 0, b = 1": the choices from a short list, and what binds."""
+    parts = [
+        f"{variable.name} = {show(path[variable.index].item())}"
+        for variable in rules.game.variables
+        if _is_short_list(rules, variable, path)
+    ]
+    parts += [f"{name} = {end}" for name, _, end in _bounds(rules, path)]
+    parts += [f"{constraint} binds" for constraint in _constraints(rules, path)]
+    return ", ".join(dict.fromkeys(parts)) or "interior"
+
+
+def _bounds(rules: Rules, path: Floats) -> Iterator[tuple[str, str, str]]:
+    for variable in rules.game.variables:
+        if not variable.whole and variable.fixed is None:
             value = path[variable.index].item()
             for sign, bound in ((">=", variable.low), ("<=", variable.high)):
                 if abs(value - rules.value(bound, path).item()) <= 1e-12 * abs(value):
-                    binds.append(f"{variable.name} {sign} {_one_line(bound.text)}")
-        for constraint in move.constraints:
-            room = rules.room(constraint, path, ANSWER_SLACK)
-            if abs(rules.excess(constraint, path)) <= room:
-                binds.append(_one_line(constraint.text))
-    return list(dict.fromkeys(binds))
+                    yield variable.name, sign, _one_line(bound.text)
 
 
-def regime(game: ContinuousGame, path: Floats, binds: list[str]) -> str:
-    """Such as "a = 0, b = 1": what binds, and the whole-number choices that are yes or no."""
-    switches = [
-        f"{variable.name} = {show(path[variable.index].item())}"
-        for variable in game.variables
-        if variable.whole and variable.fixed is None and variable.high.text.strip() in ("1", "2")
-    ]
-    equations = [each.replace("<=", "=").replace(">=", "=").replace("==", "=") for each in binds]
-    return ", ".join(switches + equations) or "interior"
+def _constraints(rules: Rules, path: Floats) -> list[str]:
+    texts = (
+        _one_line(constraint.text)
+        for move in rules.game.moves
+        for constraint in move.constraints
+        if abs(rules.excess(constraint, path)) <= rules.room(constraint, path, ANSWER_SLACK)
+    )
+    return list(dict.fromkeys(texts))
+
+
+def _is_short_list(rules: Rules, variable: Variable, path: Floats) -> bool:
+    if not variable.whole or variable.fixed is not None:
+        return False
+    low, high = rules.bounds(variable, path)
+    return bool(high - low < _FEW_OPTIONS)
 
 
 def _one_line(text: str) -> str:

@@ -49,7 +49,6 @@ class _Check:
         plays = path
         for stage in range(len(game.stages)):
             plays = self._stage(stage, plays)
-        binds = binding(rules, path)
         return Equilibrium(
             payoffs={name: _tidy(value) for name, value in payoffs.items()},
             regret=self.regret,
@@ -57,10 +56,10 @@ class _Check:
             check=self._sentence(),
             details={
                 "choices": {str(v.name): path[v.index].item() + 0.0 for v in game.variables},
-                "binding": binds,
+                "binding": binding(rules, path),
             },
             warnings=list(self.faults.values()),
-            regime=regime(game, path, binds),
+            regime=regime(rules, path),
             policy=self.policy,
         )
 

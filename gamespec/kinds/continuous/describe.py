@@ -28,7 +28,7 @@ def describe(game: ContinuousGame, equilibrium: Equilibrium) -> list[str | Table
             )
     if equilibrium.binding:
         blocks.append(f"Binding: {listed(equilibrium.binding, most=30)}.")
-    else:
+    elif not any(variable.whole for variable in game.variables):
         blocks.append("No bound or constraint binds.")
     return blocks
 

@@ -27,11 +27,13 @@ class Effort(NamedTuple):
 
 # By how many searches lie behind each reply, since each multiplies the cost of a point.
 _EFFORTS = (
-    Effort(513, 4, 5, 49),
+    Effort(513, 3, 4, 49),
     Effort(257, 3, 4, 33),
     Effort(97, 3, 4, 9),
     Effort(41, 2, 2, 7),
     Effort(21, 2, 1, 7),
+    Effort(21, 2, 1, 7),
+    Effort(11, 1, 1, 5),
 )
 
 

@@ -59,6 +59,11 @@ GAMES = {
         },
         {"p": 2, "q": 2},
     ),
+    "a price war with unequal costs": (
+        [in_turn("pq", TEN)],
+        {"P": "(p - 1)*(10 - p)*(p <= q)", "Q": "(q - 2)*(10 - q)*(q < p)"},
+        {"p": 2, "q": 2},
+    ),
     "moral hazard with two outcomes": (
         [("P", {"l": [0, 100], "h": [0, 100]}, f"{AGENT} >= 3"), ("A", {"e": "0..1"})],
         {"P": "(0.8 if e == 1 else 0.4)*(100 - h) - (0.2 if e == 1 else 0.6)*l", "A": AGENT},
