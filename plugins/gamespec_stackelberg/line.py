@@ -48,6 +48,9 @@ class Line:
         self._peaks = Roots(graph, slopes, variable, responding)
         parts = graph.below([goal.objective], using=own)
         waves = [part for part in parts if graph.ops[part] in ("sin", "cos")]
+        exponents = graph.below([goal.objective], using=responding) if responding else []
+        exponents = [graph.args[each][0] for each in exponents if graph.ops[each] == "exp"]
+        self._bells = [each for each in exponents if graph.degree(each, responding) == 2]
         self._frequencies = [graph.slope(graph.args[wave][0], variable) for wave in waves]
         self._closed_form = branches is not None and self._kinks.complete and self._peaks.complete
         low, high = (graph.constants.get(end, np.nan) for end in problem.bounds[variable])
@@ -173,6 +176,10 @@ class Line:
         # A payoff may jump at a kink, so both of its sides are sampled too.
         nudge = 1e-13 * np.maximum(abs(kinks), 1e-3 * np.minimum(high - low, 1))
         peaks = self._peaks.at(points, origin)
+        if len(low) <= FEW:
+            peaks = np.vstack(
+                [peaks, *(self._top_of(bell, points, low, high) for bell in self._bells)]
+            )
         if self._whole:
             nudge = np.ones_like(kinks)
             peaks = np.concatenate([np.floor(peaks), np.ceil(peaks)])
@@ -181,6 +188,12 @@ class Line:
         )
         start = start.round() if self._whole else start
         return np.where((start >= low) & (start <= high), start, np.nan)
+
+    def _top_of(self, exponent: int, points: Floats, low: Floats, high: Floats) -> Floats:
+        """The choice that brings the replies to the top of a bell curve, however narrow."""
+        line = Line(self.problem, Goal(exponent), self.variable, self.later, self.responding)
+        line.scans = self.scans
+        return np.asarray(line.search(points, low, high).points[self.variable])
 
     @cached_property
     def _for_favourite(self) -> Line:

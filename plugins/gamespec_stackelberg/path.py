@@ -76,15 +76,21 @@ class Stage:
         problem = self.problem
         replies_follow = self.rows[-1] + 1 < problem.count
         open_ = (replies_follow and not problem.game.optimistic) or self._on_open_side(point)
-        if not (open_ or problem.risky or abs(point).max() > 1e9):
+        # A later tie goes to the first mover, and so may go against a mover in between.
+        open_ |= bool(self.warnings)
+        first = problem.game.moves[0].player in (move.player for move in self.moves)
+        between = replies_follow and not first and not self._is_round(point)
+        if not (open_ or between or problem.risky or abs(point).max() > 1e9):
             return point
         for move in self.moves:
             for variable in move.variables:
                 if variable.fixed is None and not variable.whole:
-                    point = self._look_closely(move, variable, point, open_)
+                    point = self._look_closely(move, variable, point, open_, between)
         return point
 
-    def _look_closely(self, move: Move, variable: Variable, point: Floats, open_: bool) -> Floats:
+    def _look_closely(
+        self, move: Move, variable: Variable, point: Floats, open_: bool, wary: bool
+    ) -> Floats:
         probes = np.repeat(point, 6, axis=1)
         unit = self._units(point)[self.rows.index(variable.index)]
         probes[variable.index] += unit * np.outer([1e-4, 1e-7, 1e-10], [-1, 1]).ravel()
@@ -99,14 +105,18 @@ class Stage:
             raise self._unbounded(move, variable, way, advice)
         drops = here - nearest
         leaps = (drops > 0.5 * (here - near)) & (drops > 1e-7 * size) & (drops < np.inf)
-        if not (open_ and leaps.any()):
+        if not ((open_ or wary) and leaps.any()):
             return point
-        if not self.warnings:
+        if open_ and not self.warnings:
             self._warn(move, way)
         # A step back from the edge, so that nobody after it is indifferent to within rounding.
         back = 5 if leaps[0] else 4
         safe = not leaps.all() and abs(drops[back - 4]) < 1e-6 * drops[leaps].max()
         return outcome.points[:, [back]] if safe else point
+
+    def _is_round(self, point: Floats) -> bool:
+        values = point[self.rows, 0].tolist()
+        return all(float(Fraction(value).limit_denominator(10_000)) == value for value in values)
 
     def _on_open_side(self, point: Floats) -> bool:
         """Whether a comparison in a mover's payoff is about to tip, and tips at equality."""

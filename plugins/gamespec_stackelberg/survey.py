@@ -5,13 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from gamespec_stackelberg.brackets import Brackets, Samples, is_flat
-from gamespec_stackelberg.graph import EPSILON, Floats, Ints
+from gamespec_stackelberg.graph import EPSILON, Flags, Floats, Ints
 from gamespec_stackelberg.pieces import UNKNOWN, groups
 from gamespec_stackelberg.problem import (
     FEW,
     SLACK,
     Goal,
-    Outcome,
     Problem,
     Step,
     finite,
@@ -53,14 +52,16 @@ class Survey:
         value, size, gap = self.problem.judge(self.goal, outcome)
         width = self.width[owners]
         unit = np.maximum(abs(at), np.where(width < np.inf, 1e-3 * np.minimum(width, 1), 1e-6))
-        slope, curve = self._slopes(outcome)
+        slope, curve = self._slopes(self.goal.objective, outcome.points, outcome.pieces)
         span = np.maximum(unit, finite(width))
         curve[abs(curve) * span**2 <= 8 * EPSILON * size] = 0
-        level = np.fmax(8 * EPSILON * size / span, 1e-13 * unit * finite(abs(curve)))
-        slope[abs(slope) <= level] = 0
+        # Newton's step is nothing beside the choice or, near 0, it is tiny and gains nothing.
+        step = np.where(np.isfinite(curve), abs(slope / curve), np.inf)
+        slight = (step <= 1e-13 * unit) & (step * abs(slope) <= 1e-13 * size)
+        slope[slight | (step <= 1e-13 * abs(at)) | (abs(slope) * span <= 8 * EPSILON * size)] = 0
         slope[value == -np.inf] = np.nan
         # A peak counts as reached a hair short of its top.
-        noise = self._noise * size + (slope == 0) * finite(abs(curve)) * (2e-13 * at) ** 2
+        noise = self._noise * size + finite((slope == 0) * abs(curve) * (2e-13 * at) ** 2)
         np.maximum.at(self._best, owners, value - noise)
         fields = (at, value, slope, curve, noise, gap, outcome.pieces, unit, at_crossing + 0 * at)
         first = len(self.owners)
@@ -83,14 +84,14 @@ class Survey:
                 return
             a, b = numbers[pairs], numbers[pairs + 1]
             brackets = Brackets(self.samples(a), self.samples(b), b[:-1] == a[1:], self.whole)
-            last = round_ == _ROUNDS - 1 or not refine
-            open_, leaping = (pairs[:0], pairs[:0]) if last else self._open(brackets, a, b)
+            open_, leaping = pairs[:0], np.zeros(0, bool)
+            if refine and round_ < _ROUNDS - 1:
+                open_, leaping = self._open(brackets, a, b)
             self._retire(brackets, a, b, open_)
             if not open_.size:
                 return
             a, b = a[open_], b[open_]
-            inside = Brackets(self.samples(a), self.samples(b), leaping[1:] > 1, self.whole)
-            strips = self._split(inside, self.owners[a], round_, leaping)
+            strips = self._split(a, b, round_, leaping)
             strips = np.concatenate([a[:, None], strips, b[:, None]], axis=1)
 
     def comb(self, low: Floats, high: Floats) -> None:
@@ -130,17 +131,36 @@ class Survey:
         found = np.flatnonzero(flat & (high - low > 1e-4 * (abs(high) + abs(low))))
         return found, low[found], high[found]
 
-    def _slopes(self, outcome: Outcome) -> Floats:
-        found = np.full((2, len(outcome.gaps)), np.nan)
+    def _slopes(self, node: int, points: Floats, labels: Ints) -> Floats:
+        found = np.full((2, len(labels)), np.nan)
         pieces, graph = self.problem.pieces, self.problem.graph
-        for piece, where in groups(outcome.pieces):
+        for piece, where in groups(labels):
             if piece != UNKNOWN and not self.whole:
-                slope = pieces.slope(piece, self.goal.objective, self.variable)
+                slope = pieces.slope(piece, node, self.variable)
                 curve = pieces.slope(piece, slope, self.variable)
-                found[:, where] = graph.evaluate((slope, curve), outcome.points[:, where])
+                found[:, where] = graph.evaluate((slope, curve), points[:, where])
         return found
 
-    def _open(self, brackets: Brackets, a: Ints, b: Ints) -> tuple[Ints, Ints]:
+    def _indifference(self, a: Ints, b: Ints) -> Floats:
+        """Rows of points around where a later mover does as well by either end's reply.
+
+        That is where its reply jumps, which subdivision alone takes dozens of rounds to find.
+        """
+        graph, moves, ends = self.problem.graph, self.problem.game.moves, np.concatenate([a, b])
+        samples, points = self.samples(ends), self.points[:, ends]
+        later = [move.player for move in moves if move.variables[-1].index > self.variable]
+        found = []
+        for player in list(dict.fromkeys(later))[-3:]:
+            payoff = self.problem.payoffs[player]
+            slope, curve = self._slopes(payoff, points, samples.piece.astype(np.intp))
+            value = graph.evaluate([payoff], points)[0]
+            table = np.array(samples._replace(value=value, slope=slope, curve=curve))
+            left, right = Samples(*table[:, : len(a)]), Samples(*table[:, len(a) :])
+            crossing = Brackets(left, right, np.zeros(len(a) - 1, bool), self.whole).crossing
+            found.append(crossing + left.unit * np.array([[-1e-12], [0], [1e-12]]))
+        return np.concatenate(found)
+
+    def _open(self, brackets: Brackets, a: Ints, b: Ints) -> tuple[Ints, Flags]:
         """The brackets to split, and for each whether a reply leaps in it."""
         owners, quadratic = self.owners[a], self.problem.quadratic
         best = self._best[owners]
@@ -161,7 +181,7 @@ class Survey:
             open_ = open_[np.lexsort((-heights, owners[open_]))]
             rank = np.arange(len(open_)) - np.searchsorted(owners[open_], owners[open_])
             open_ = np.sort(open_[rank < self._most_open])
-        return open_, leaps[open_].astype(np.intp)
+        return open_, leaps[open_]
 
     def _retire(self, brackets: Brackets, a: Ints, b: Ints, open_: Ints) -> None:
         done = np.ones(len(a), bool)
@@ -172,10 +192,12 @@ class Survey:
         kink = done & brackets.facing & ~brackets.alike
         self.beyond[a[kink]], self.beyond[b[kink]] = brackets.b.piece[kink], brackets.a.piece[kink]
 
-    def _split(self, brackets: Brackets, owners: Ints, round_: int, leaping: Ints) -> Ints:
+    def _split(self, a: Ints, b: Ints, round_: int, leaping: Flags) -> Ints:
+        apart = np.zeros(len(a) - 1, bool)
+        brackets = Brackets(self.samples(a), self.samples(b), apart, self.whole)
         guesses = brackets.guesses()
         patient = round_ < (2 if self.problem.quadratic else 4)
-        stuck = np.isnan(guesses).all(axis=0) | (leaping > 0) | (not patient)
+        stuck = np.isnan(guesses).all(axis=0) | leaping | (not patient)
         if not self.problem.quadratic:
             stuck |= brackets.lopsided
         # With few brackets the cost is in the calls, so more points at once come free.
@@ -184,8 +206,10 @@ class Survey:
         points = np.concatenate([guesses, np.where(stuck, brackets.sections(count), np.nan)])
         if self.whole:
             points = points.round()
+        elif self.later.depth and round_ and stuck.any():
+            points = np.concatenate([points, np.where(stuck, self._indifference(a, b), np.nan)])
         points[~((points > brackets.a.at) & (points < brackets.b.at))] = np.nan
-        return self._fill(owners, points, 1.0 * (np.arange(len(points)) == 2)[:, None])
+        return self._fill(self.owners[a], points, 1.0 * (np.arange(len(points)) == 2)[:, None])
 
     def _fill(self, owners: Ints, points: Floats, at_crossing: Floats | float) -> Ints:
         """Sample the points. Gives a row of sample numbers for each column, ascending, with -1s."""

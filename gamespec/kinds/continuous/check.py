@@ -133,15 +133,15 @@ class _Check:
     def _blur(self, player: int, play: Floats) -> float:
         """How much the payoff moves with the last digits of the choices."""
         variables = [variable for variable in self.game.variables if not variable.whole]
-        moved = np.repeat(play, 2 * len(variables), axis=1)
+        moved = np.repeat(play, 4 * len(variables), axis=1)
         for i, variable in enumerate(variables):
             low, high = (end.item() for end in self.rules.bounds(variable, play))
             unit = abs(play[variable.index, 0]) + 1e-4 * (high - low if high - low < np.inf else 0)
-            moved[variable.index, 2 * i : 2 * i + 2] += _PRECISION * unit * np.array([-1, 1])
+            moved[variable.index, 4 * i : 4 * i + 4] += _PRECISION * unit * np.array([-1, 1, -3, 3])
         change = abs(self.rules.payoff(player, moved) - self.rules.payoff(player, play))
-        # The smaller side, so that a jump next to the choice does not count.
-        smaller = change.reshape(-1, 2).min(axis=1)
-        return float(smaller[np.isfinite(smaller)].sum())
+        # A jump next to the choice does not count: it lies on one side, or does not grow.
+        near, further = change.reshape(-1, 2, 2).min(axis=2).T
+        return float(near[np.isfinite(near) & (further > 1.5 * near)].sum())
 
     def _unanswered(self, search: Search, found: Deviations) -> None:
         """A deviation cannot be judged if the next stage has no equilibrium after it."""

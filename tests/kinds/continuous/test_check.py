@@ -105,3 +105,9 @@ def test_a_wrong_type_or_shape_is_no_policy():
 
 def test_a_choice_out_of_range_fails():
     assert "The answer breaks the range of x." in judged(9, lambda x: best(x).clip(0)).warnings
+
+
+def test_a_jump_beside_the_choice_does_not_widen_the_tolerance():
+    contest = {"A": "x/(x + y) - x", "B": "y/(x + y) - y"}
+    assert judged(0.25, lambda x: np.maximum(np.sqrt(x) - x, 1e-12 * (x == 0)), contest).solved
+    assert not judged(1e-20, lambda x: 0 * x, contest).solved

@@ -41,6 +41,11 @@ GAMES = {
         each("xyz", "#/(x + y + z) - #"),
         {"x": 3 / 8, "y": 3 / 16, "z": 3 / 16},
     ),
+    "a contest at once with no cap on effort": (
+        [in_turn("xy", OPEN)],
+        {"X": "2*x/(x + y) - x", "Y": "y/(x + y) - y"},
+        {"x": 4 / 9, "y": 2 / 9},
+    ),
     "followers at once on kinked demand": (
         [("V", {"v": [0, 50]}), in_turn("wxyz", [0, 50])],
         each("vwxyz", "(max(0, 11 - v - w - x - y - z) - 1)*#"),
@@ -134,6 +139,16 @@ GAMES = {
         [("L", {"l": UNIT}), in_turn("xy", UNIT)],
         {"L": "-(x - 0.4)^2 - l", "X": "-(x - 3*y^2 + 2*y^3)^2", "Y": "-(y - x)^2"},
         {"x": 0.5, "y": 0.5},
+    ),
+    "a narrow peak in the reply": (
+        in_turn("xy", UNIT),
+        {"X": "exp(-((y - 0.3137)/1e-6)^2) - x^2", "Y": "-(y - x)^2"},
+        {"x": 0.3137},
+    ),
+    "a contest on a vast interval": (
+        [("X", {"x": [0, 1e6]}), in_turn("yz", [0, 1e6])],
+        each("xyz", "#/(x + y + z) - #"),
+        {"x": 3 / 8},
     ),
     "a narrow peak": (
         [("A", {"x": [0, 100]})],
