@@ -7,7 +7,8 @@ import numpy as np
 from gamespec_stackelberg.graph import Floats
 from gamespec_stackelberg.problem import Problem, finite
 
-_DISTANCES = np.logspace(-12, 12, 49)
+# Off the round numbers, where a sign would be exactly 0.
+_DISTANCES = np.logspace(-12, 12, 49) * np.e / 2
 _TRIALS = 8
 
 

@@ -97,3 +97,14 @@ def test_a_flat_face_goes_by_the_tie_rule(play, ties, x):
     result = play(stages, {"L": "a - (x - 0.25)^2", "F": "x + y"}, ties=ties)
     assert result.status == "solved"
     assert result.equilibria[0].choices == pytest.approx({"a": 1, "x": x, "y": 1 - x})
+
+
+def test_unbounded_variables_in_very_different_units(play):
+    open_ = [0, "inf"]
+    stages = [("S", {"p": open_, "q": open_}), ("B", {"x": open_, "y": open_})]
+    payoffs = {
+        "S": "(1e6*p - 1)*1000*x + (q - 2)*y",
+        "B": "10*log(1 + 1000*x) + 18*log(1 + y) - 1e9*p*x - q*y",
+    }
+    choices = play(stages, payoffs).equilibria[0].choices
+    assert (choices["p"], choices["q"]) == pytest.approx((10**0.5 * 1e-6, 6), rel=1e-7)
