@@ -6,11 +6,8 @@ from random import Random
 from typing import Any
 
 from gamespec import resources
-from gamespec.kinds.continuous.build import build
-from gamespec.kinds.continuous.check import check
-from gamespec.kinds.continuous.describe import describe, size
-from gamespec.kinds.continuous.model import ContinuousGame
-from gamespec.plugin.interface import Equilibrium, Kind, Picture, hookimpl
+from gamespec.kinds.deferred import deferred
+from gamespec.plugin.interface import Kind, hookimpl
 
 _TEMPLATE = """\
 kind: sequential-continuous
@@ -34,12 +31,6 @@ payoffs:                           # everyone maximises
   Leader: (price - cost) * q1
   Follower: (price - cost) * q2
 """
-
-
-def _draw(game: ContinuousGame, equilibrium: Equilibrium, picture: Picture) -> None:
-    from gamespec.kinds.continuous.draw import draw
-
-    draw(game, equilibrium, picture)
 
 
 def _random_spec(random: Random) -> dict[str, Any]:
@@ -68,13 +59,13 @@ def gamespec_kinds() -> list[Kind]:
             "sequential-continuous",
             summary="Players choose numbers in stages, and see all earlier stages.",
             schema=resources.schema("sequential-continuous"),
-            build=build,
-            check=check,
-            describe=describe,
-            size=size,
+            build=deferred("continuous.build.build"),
+            check=deferred("continuous.check.check"),
+            describe=deferred("continuous.describe.describe"),
+            size=deferred("continuous.describe.size"),
             default_solvers=lambda game: {"stackelberg": ""},
             template=_TEMPLATE,
-            draw=_draw,
+            draw=deferred("continuous.draw.draw"),
             random_spec=_random_spec,
         )
     ]

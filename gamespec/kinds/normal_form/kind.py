@@ -6,11 +6,9 @@ from random import Random
 from typing import Any
 
 from gamespec import resources
-from gamespec.kinds.normal_form.build import build
-from gamespec.kinds.normal_form.check import check
-from gamespec.kinds.normal_form.describe import describe, overview, size
+from gamespec.kinds.deferred import deferred
 from gamespec.kinds.normal_form.model import NormalFormGame
-from gamespec.plugin.interface import Equilibrium, Kind, Picture, hookimpl
+from gamespec.plugin.interface import Kind, hookimpl
 
 _TEMPLATE = """\
 kind: normal-form
@@ -38,12 +36,6 @@ def _default_solvers(game: NormalFormGame) -> dict[str, str]:
     return {"nash": ""} if len(game.players) <= 2 else {"nash": "", "fictitious-play": ""}
 
 
-def _draw(game: NormalFormGame, equilibrium: Equilibrium, picture: Picture) -> None:
-    from gamespec.kinds.normal_form.draw import draw
-
-    draw(game, equilibrium, picture)
-
-
 def _random_spec(random: Random) -> dict[str, Any]:
     players = ["A", "B", "C"][: random.choice([2, 2, 3])]
     shape = [random.randint(2, 6 - len(players)) for _ in players]
@@ -66,14 +58,14 @@ def gamespec_kinds() -> list[Kind]:
             "normal-form",
             summary="Everyone picks a strategy at once, and a table gives the payoffs.",
             schema=resources.schema("normal-form"),
-            build=build,
-            check=check,
-            describe=describe,
-            overview=overview,
-            size=size,
+            build=deferred("normal_form.build.build"),
+            check=deferred("normal_form.check.check"),
+            describe=deferred("normal_form.describe.describe"),
+            overview=deferred("normal_form.describe.overview"),
+            size=deferred("normal_form.describe.size"),
             default_solvers=_default_solvers,
             template=_TEMPLATE,
-            draw=_draw,
+            draw=deferred("normal_form.draw.draw"),
             random_spec=_random_spec,
         )
     ]

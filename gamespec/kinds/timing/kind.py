@@ -6,13 +6,10 @@ from random import Random
 from typing import Any
 
 from gamespec import resources
-from gamespec.kinds.timing.builder import build
-from gamespec.kinds.timing.check_plans import check_plans
-from gamespec.kinds.timing.check_states import check_states
-from gamespec.kinds.timing.description import describe
+from gamespec.kinds.deferred import deferred
 from gamespec.kinds.timing.model import ActingChances, PlanMix, TimingGame
 from gamespec.language.wording import counted
-from gamespec.plugin.interface import Equilibrium, Kind, Picture, Request, hookimpl
+from gamespec.plugin.interface import Equilibrium, Kind, Request, hookimpl
 
 FEW_PLANS = 1_024
 _PLAY, _INDUCTION = "fictitious-play", "backward-induction"
@@ -32,8 +29,12 @@ payoffs: time if rank == 1 else late_share * time
 
 def _check(game: TimingGame, policy: object, request: Request) -> Equilibrium:
     if isinstance(policy, PlanMix):
+        from gamespec.kinds.timing.check_plans import check_plans
+
         return check_plans(game, policy, request)
     if isinstance(policy, ActingChances):
+        from gamespec.kinds.timing.check_states import check_states
+
         return check_states(game, policy, request)
     raise ValueError(f"the policy is a {type(policy).__name__}, not a PlanMix or ActingChances")
 
@@ -61,12 +62,6 @@ def _default_solvers(game: TimingGame) -> dict[str, str]:
     return {_PLAY: f"the game has only {_plans(game)}", _INDUCTION: ""}
 
 
-def _draw(game: TimingGame, equilibrium: Equilibrium, picture: Picture) -> None:
-    from gamespec.kinds.timing.picture import draw
-
-    draw(game, equilibrium, picture)
-
-
 def _random_spec(random: Random) -> dict[str, Any]:
     """Of two players: with more, there may be no equilibrium that a mix of plans can express."""
 
@@ -90,13 +85,13 @@ def gamespec_kinds() -> list[Kind]:
             "simultaneous-timing",
             summary="Each player picks a moment to act: races, duels and wars of attrition.",
             schema=resources.schema("simultaneous-timing"),
-            build=build,
+            build=deferred("timing.build.build"),
             check=_check,
-            describe=describe,
+            describe=deferred("timing.describe.describe"),
             size=_size,
             default_solvers=_default_solvers,
             template=_TEMPLATE,
-            draw=_draw,
+            draw=deferred("timing.draw.draw"),
             random_spec=_random_spec,
         )
     ]

@@ -1,12 +1,9 @@
-"""The `tree` kind. Its parts are imported when used, as every kind is loaded at every start."""
+"""The `tree` kind."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any
-
 from gamespec import resources
+from gamespec.kinds.deferred import deferred
 from gamespec.kinds.tree.model import TreeGame
 from gamespec.kinds.tree.samples import TEMPLATE, random_spec
 from gamespec.language.draft import Draft
@@ -23,10 +20,6 @@ def _build(draft: Draft) -> TreeGame:
     return build_written(draft)
 
 
-def _lazily(module: str, function: str) -> Callable[..., Any]:
-    return lambda *given: getattr(import_module(f"{__package__}.{module}"), function)(*given)
-
-
 @hookimpl
 def gamespec_kinds() -> list[Kind]:
     return [
@@ -35,13 +28,13 @@ def gamespec_kinds() -> list[Kind]:
             summary="Players move in turn and see all earlier moves. Chance may move too.",
             schema=resources.schema("tree"),
             build=_build,
-            check=_lazily("check", "check"),
-            describe=_lazily("describe", "describe"),
-            size=_lazily("describe", "size"),
+            check=deferred("tree.check.check"),
+            describe=deferred("tree.describe.describe"),
+            size=deferred("tree.describe.size"),
             default_solvers=lambda game: {"backward-induction": ""},
             template=TEMPLATE,
-            draw=_lazily("picture.draw", "draw"),
-            exports={".tex": _lazily("picture.tikz", "tikz")},
+            draw=deferred("tree.picture.draw.draw"),
+            exports={".tex": deferred("tree.picture.tikz.tikz")},
             random_spec=random_spec,
         )
     ]
