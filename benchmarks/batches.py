@@ -60,4 +60,4 @@ def figures(scratch):
 
     saving = "--out", scratch / "results.jsonl", "--overwrite"
     few, many = (solve(folder, *saving, repeats=1).megabytes for folder in (small, large))
-    yield Figure("Memory for 10,000 specs, with `--out`", many, "1,000", few, 1.15, unit="MB")
+    yield Figure("memory for 10,000 specs, with `--out`", many, "1,000", few, 1.15, unit="MB")

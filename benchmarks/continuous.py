@@ -50,13 +50,13 @@ def seconds(source, repeats=3):
 
 def figures(scratch):
     ours, theirs = seconds(GALLERY / "parent-game.yaml", 20), best_time(nested_parents, 20)
-    yield Figure("The parent game", ours, "nested `minimize_scalar`", theirs, at_most=50)
+    yield Figure("the parent game", ours, "nested `minimize_scalar`", theirs, at_most=50)
     ours, theirs = seconds(market(5)), best_time(lambda: nested_chain(5), 1)
-    yield Figure("A chain of 5 firms", ours, "5 nested `minimize_scalar`", theirs, at_most=1 / 3)
+    yield Figure("a chain of 5 firms", ours, "5 nested `minimize_scalar`", theirs, at_most=1 / 3)
     two = seconds(market(2))
     for stages in range(3, 7):
-        yield Figure(f"A chain of {stages} firms", seconds(market(stages)), "a chain of 2", two)
+        yield Figure(f"a chain of {stages} firms", seconds(market(stages)), "a chain of 2", two)
     two = seconds(market(3, at_once=True))
     for followers in (5, 10, 20):
         ours = seconds(market(1 + followers, at_once=True))
-        yield Figure(f"A leader with {followers} followers", ours, "2 followers", two)
+        yield Figure(f"a leader with {followers} followers", ours, "2 followers", two)

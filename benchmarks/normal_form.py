@@ -46,7 +46,7 @@ def all_equilibria(random):
         ours += best_time(lambda spec=spec: gamespec.solve(spec, all=True))
         theirs += best_time(lambda game=game: game_theory.vertex_enumeration(game))
     return Figure(
-        "All equilibria of a random 12 x 12 game, exactly (mean of five games)",
+        "all equilibria of a random 12 x 12 game, exactly (mean of five games)",
         ours / 5,
         "QuantEcon's `vertex_enumeration`, in floats",
         theirs / 5,
