@@ -110,6 +110,8 @@ def test_specs(kind, write):
             at = generator.randrange(len(words))
             piece = generator.choice(generator.choice([YAML_PIECES, clean, [""]]))
             words[at : at + generator.choice([0, 1, 1, 3])] = [piece]
+        if generator.random() < 0.2:
+            del words[generator.randrange(len(words)) :]
         encoding = generator.choice(["utf-8"] * 8 + ["utf-16", "utf-16-be"])
         outcomes.add(ends_well(solve, "".join(words).encode(encoding)))
     assert outcomes == {True, False}

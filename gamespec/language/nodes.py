@@ -41,7 +41,8 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
-        return self.text.split("\n")
+        """The last is always empty: the parser puts the end of a file on a line of its own."""
+        return [*self.text.removesuffix("\n").split("\n"), ""]
 
     def mark(self, offset: int) -> Mark:
         return Mark(self.text.count("\n", 0, offset), offset - self.text.rfind("\n", 0, offset) - 1)
@@ -51,8 +52,8 @@ class Source:
             return Problem(message, self.name)
         if isinstance(mark, Trail):
             return Problem(f"{message} (at {mark})", self.name)
-        if mark.line >= len(self.lines):
-            mark = Mark(len(self.lines) - 1, len(self.lines[-1]))
+        if mark.line >= len(self.lines) - 1:
+            mark = Mark(len(self.lines) - 2, len(self.lines[-2]))
         return Problem(message, self.name, mark.line + 1, mark.column + 1, self.lines[mark.line])
 
     def error(self, message: str, mark: Mark | Trail | None = None) -> SpecError:

@@ -147,7 +147,7 @@ def _broken_keys(source: Source, words: str, at: Mark, opened: Mark) -> list[Pro
 def _cause(source: Source, words: str, at: Mark, opened: Mark) -> tuple[str, Mark]:
     if "depth" in words:
         return TOO_DEEP, at
-    line = source.lines[at.line] if at.line < len(source.lines) else ""
+    line = source.lines[at.line]
     before, here = line[: at.column], line[at.column : at.column + 1]
     if smart := [
         i for i, c in enumerate(before) if c in SMART_QUOTES and not line[i - 1].isalnum()

@@ -52,6 +52,7 @@ def test_reads_what_was_meant(read, text, data):
         ("a: [1, 2\nb: 3", 1, 4, "never closed"),
         ("a: 'one\nb: 3", 1, 4, "never closed"),
         ("a: {p: 0,5}", 1, 8, "0.5"),
+        ("a: 1\nb", 2, 1, "colon"),
         ("a: one: two", 1, 7, "colon"),
         ("a:\n  b:[1, 2]\n\n  c: 3", 2, 5, "space is missing"),
         ("a:\n  b: 1\n  c:{d: 3}", 3, 5, "space is missing"),
