@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import io
 import sys
@@ -33,6 +35,8 @@ class _Commands(click.Group):
         from gamespec.cli.terminal import echo, style
         from gamespec.language.errors import SpecError
 
+        # Python's last search for garbage would be a tenth of a small solve.
+        atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")
