@@ -22,7 +22,7 @@ class Share:
     mass: Any
     """Their probability, on the scale of the payoffs, on which it is a whole number too."""
     trail: Trail | None
-    """None if there are several."""
+    """None if there are several, and perhaps for one that is too long to show."""
 
 
 def distribution(profile: Profile, most_steps: int) -> list[tuple[Collected, Share]] | None:

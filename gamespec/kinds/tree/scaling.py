@@ -102,7 +102,7 @@ class _Form:
 
 @dataclass(frozen=True)
 class _Chance:
-    """The chance nodes and their moves. There are no `weights` where they would be too long."""
+    """The chance nodes and their moves. There are no `weights` if inexact or too long."""
 
     nodes: Indices
     moves: Indices

@@ -26,7 +26,7 @@ _DECIMAL_POINT = re.compile(r"(?<!\.)\.[0-9]")
 
 @dataclass(frozen=True, kw_only=True)
 class For:
-    """A name that runs through `items`, or else from `low` to `high`."""
+    """A name that runs through `items`, or else from one of its `ends` to the other."""
 
     name: str
     written: Node
@@ -50,7 +50,7 @@ class Assignment:
 
 @dataclass(kw_only=True, eq=False)
 class Rule:
-    """A move, or one of a move's outcomes."""
+    """A move, one of a move's outcomes, or the game's `end`."""
 
     written: Any
     name: str | None = None
