@@ -31,6 +31,13 @@ class ExpectedPayoffs:
         """For each strategy, the largest among its player's strategies."""
         return np.maximum.reduceat(values, [part.start for part in self.parts])[self.owner]
 
+    def normalised(self, weights: Floats) -> Floats:
+        return weights / self.summed(weights)
+
+    def regrets(self, profile: Floats, values: Floats) -> Floats:
+        """For each strategy, what its player gains by a best reply, given what each one earns."""
+        return self.summed(profile * (self.largest(values) - values))
+
     def at(self, profile: Floats) -> tuple[Floats, Floats]:
         """The payoff of each strategy, and its derivative by each probability."""
         values, slopes = np.empty(self.size), np.zeros((self.size, self.size))

@@ -36,7 +36,7 @@ class _Place:
 
 def logit_path(payoffs: ExpectedPayoffs, prior: Floats) -> Iterator[tuple[Floats, float]]:
     """Profiles along the path with their log(1 + L), for as long as it can be followed."""
-    start = np.append(np.arcsinh(np.log(prior / payoffs.summed(prior))), 0)
+    start = np.append(np.arcsinh(np.log(payoffs.normalised(prior))), 0)
     here = _corrected(payoffs, prior, start, np.append(np.zeros(payoffs.size), 1), 1)
     step = 0.1
     for _ in range(_MOST_STEPS):

@@ -61,7 +61,7 @@ def _follow(
                 if np.abs(found - profile).max() < _NEAR:
                     return found, True
                 further_off = found
-    profile = profile / payoffs.summed(profile)
+    profile = payoffs.normalised(profile)
     for found in refinements(payoffs, profile):
         return found, True
     return (profile, False) if further_off is None else (further_off, True)
@@ -69,4 +69,4 @@ def _follow(
 
 def _regret(payoffs: ExpectedPayoffs, profile: Floats) -> float:
     values, _ = payoffs.at(profile)
-    return float(payoffs.summed(profile * (payoffs.largest(values) - values)).max())
+    return float(payoffs.regrets(profile, values).max())

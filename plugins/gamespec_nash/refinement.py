@@ -34,22 +34,17 @@ def refinements(payoffs: ExpectedPayoffs, profile: Floats) -> Iterator[Floats]:
             if (found := _indifferent(payoffs, profile, support)) is None:
                 break
             support = found > _VANISHED * profile
-            found = _normalised(payoffs, found * support)
+            found = payoffs.normalised(found * support)
             if _is_equilibrium(payoffs, found):
                 yield found
                 break
 
 
-def _normalised(payoffs: ExpectedPayoffs, weights: Floats) -> Floats:
-    return weights / payoffs.summed(weights)
-
-
 def _is_equilibrium(payoffs: ExpectedPayoffs, profile: Floats) -> bool:
     values, _ = payoffs.at(profile)
-    regret = payoffs.summed(profile * (payoffs.largest(values) - values))
     # The size of the payoffs in play, which a ruinous but unused strategy does not inflate.
     stakes = payoffs.summed(profile * np.abs(values))
-    return bool((regret <= _ROUNDING * stakes).all())
+    return bool((payoffs.regrets(profile, values) <= _ROUNDING * stakes).all())
 
 
 def _indifferent(
@@ -59,7 +54,7 @@ def _indifferent(
 
     Each step is the shortest that fits, so a continuum of solutions does no harm.
     """
-    profile = _normalised(payoffs, start * support)
+    profile = payoffs.normalised(start * support)
     used = np.flatnonzero(support)
     owner = payoffs.owner[used]
     # Each strategy is compared with its player's first, whose own equation is the sum of the mix.

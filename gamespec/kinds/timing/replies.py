@@ -27,12 +27,13 @@ class Replies:
 
 
 def replies(game: TimingGame, mixes: Sequence[Floats], role: int) -> Replies:
-    others = [len(game.players) - 1] if game.identical else [r != role for r in range(game.roles)]
+    # How many of the other players have each role.
+    others = [len(game.players) // game.roles - (r == role) for r in range(game.roles)]
     if game.observed and len(game.players) > 1 and len(game.times) > 1:
         walk = _Walk(game, role)
-        by_plan, (best, worst) = walk.after(0, -1, 1.0, list(mixes), list(map(int, others)))
+        by_plan, (best, worst) = walk.after(0, -1, 1.0, list(mixes), others)
         return _replies(by_plan, best, worst, mixes[role], walk.outcomes)
-    return _blind_replies(game, mixes, role, list(map(int, others)))
+    return _blind_replies(game, mixes, role, others)
 
 
 def _replies(by_plan: Floats, best: float, worst: float, mix: Floats, outcomes: Floats) -> Replies:
