@@ -10,7 +10,7 @@ import click
 
 from gamespec.cli.flags import with_settings
 from gamespec.cli.new_files import write_new
-from gamespec.cli.terminal import echo, progress_line, style
+from gamespec.cli.terminal import echo, progress_line, warn
 from gamespec.exchange import READERS
 from gamespec.exchange.writing import written
 from gamespec.language.errors import SpecError
@@ -59,7 +59,7 @@ def command(source: str, target: Path, overwrite: bool, settings: Settings) -> N
         write_new({target: content})
     echo(printable(f"Wrote {target}."))
     for warning in (*built.warnings, *warnings):
-        echo(f"{style('Warning:', 'approximate')} {printable(warning)}", err=True)
+        warn(warning)
 
 
 def _replace(target: Path, content: bytes) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import click
 
 from gamespec.cli.flags import with_settings
-from gamespec.cli.terminal import echo, progress_line, style
+from gamespec.cli.terminal import echo, progress_line, warn
 from gamespec.language.errors import SpecError
 from gamespec.language.wording import listed, printable
 from gamespec.output.result import Result
@@ -51,11 +51,11 @@ def command(path: str, out: str, equilibrium: int | None, settings: Settings) ->
     save(out, _content(result, (equilibrium or 1) - 1, ending))
     echo(f"Wrote {printable(out)}")
     for warning in result.warnings:
-        _warn(warning)
+        warn(warning)
     if result.errors:
         raise SpecError(*result.errors)
     if result.status == "approximate":
-        _warn("The answer is only approximate; `gamespec solve` says by how much.")
+        warn("The answer is only approximate; `gamespec solve` says by how much.")
         sys.exit(3)
 
 
@@ -66,12 +66,8 @@ def _content(result: Result, index: int, ending: str) -> bytes:
         return export_of(result, index, ending)
     canvas = figure_of(result, index)
     if canvas.unprintable and ending != ".svg":
-        _warn(
+        warn(
             f"No installed font has {listed(sorted(canvas.unprintable), 'or', most=6)}, so boxes "
             "stand in. Install a font for that script, such as Noto Sans, or save as .svg."
         )
     return image_of(result, canvas, ending[1:])
-
-
-def _warn(sentence: str) -> None:
-    echo(f"{style('Warning:', 'approximate')} {printable(sentence)}", err=True)

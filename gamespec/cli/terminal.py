@@ -31,6 +31,10 @@ def style(text: str, role: str) -> str:
     return click.style(text, fg=_COLOURS.get(role), bold=role in ("title", "error"))
 
 
+def warn(sentence: str) -> None:
+    echo(f"{style('Warning:', 'approximate')} {printable(sentence)}", err=True)
+
+
 @contextmanager
 def progress_line() -> Iterator[Progress]:
     """One line on standard error, which appears once work takes a while and is erased after.

@@ -10,6 +10,7 @@ from gamespec.language.draft import Draft, Progress, no_progress
 from gamespec.language.errors import Mistakes
 from gamespec.language.formula.scope import Scope
 from gamespec.language.formula.steps import NumberList
+from gamespec.language.nodes import Node
 from gamespec.language.numbers import Number
 from gamespec.language.parameters import DeclaredRange, declared_ranges, read_scope
 from gamespec.language.schemas import common_schema
@@ -50,9 +51,7 @@ def build(
     mistakes = Mistakes()
     for problem in spec._problems:
         mistakes.add(problem)
-    changes: dict[str, Any] = as_nodes(settings.parameters, "--set", spec.path)
-    for node in changes.values():
-        validator_for(spec._kind).validate(node, mistakes, common_schema()["$defs"]["parameter"])
+    changes: dict[str, Any] = read_changes(spec, settings, mistakes)
     if mistakes:
         mistakes.tolerate_malformed()
 
@@ -83,6 +82,14 @@ def build(
             tuple(draft.warnings),
         )
     raise mistakes.error()
+
+
+def read_changes(spec: Spec, settings: Settings, mistakes: Mistakes) -> dict[str, Node]:
+    """The values of `--set`, each validated as a parameter."""
+    changes = as_nodes(settings.parameters, "--set", spec.path)
+    for node in changes.values():
+        validator_for(spec._kind).validate(node, mistakes, common_schema()["$defs"]["parameter"])
+    return changes
 
 
 def _tolerance(draft: Draft) -> Number | None:

@@ -17,14 +17,13 @@ from gamespec.language.numbers import Number, is_exact, parse_decimal, tidy
 from gamespec.language.parameters import DeclaredRange, declared_ranges, read_scope
 from gamespec.language.python_data import from_python
 from gamespec.language.ranges import read_range, stepped
-from gamespec.language.schemas import common_schema
 from gamespec.language.wording import quoted, unknown
 from gamespec.plugin.registry import Registry, registry_with
 from gamespec.runs.api import SpecSource
-from gamespec.runs.building import build
+from gamespec.runs.building import build, read_changes
 from gamespec.runs.choice import check_solver_key
 from gamespec.runs.settings import Settings, as_nodes
-from gamespec.runs.spec import Spec, validator_for
+from gamespec.runs.spec import Spec
 from gamespec.runs.tasks import Task, task_for
 
 POINTS = limits.RANGE_LENGTH
@@ -78,9 +77,7 @@ def _parameters(
 ) -> tuple[Scope, dict[str, DeclaredRange]]:
     """Found without building the game, which may be large, or sound only at the swept values."""
     mistakes = Mistakes()
-    changes = as_nodes(settings.parameters, "--set", spec.path)
-    for node in changes.values():
-        validator_for(spec._kind).validate(node, mistakes, common_schema()["$defs"]["parameter"])
+    changes = read_changes(spec, settings, mistakes)
     if mistakes or spec._problems:
         build(spec, settings, registry)
     # A parameter that has no value as the spec stands may well have one at each point.

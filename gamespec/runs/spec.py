@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -72,7 +72,7 @@ class Spec:
     _kind: Kind
     _problems: tuple[Problem, ...] = ()
     """Found so far. Building adds its own, and raises them all together."""
-    _built: Built | None = field(default=None)
+    _built: Built | None = None
 
     @property
     def path(self) -> str | None:
