@@ -67,8 +67,7 @@ class Bilevel:
         other = np.flatnonzero(~same | (self.problem.judge(self.goal, reply)[2] > 0))
         pool = joined([reply, self.problem.solve(points[:, other])])
         owners = np.concatenate([np.arange(len(same)), other])
-        best, gaps = self.problem.best(self.reply_goal, owners, pool, 1e-13)
-        return taken(pool, best)._replace(gaps=gaps)
+        return self.problem.best_plays(self.reply_goal, owners, pool, 1e-13)
 
     def _sample(self, start: Floats) -> Outcome:
         """Across the bounds, at every scale, and again where the follower has replies."""
@@ -104,8 +103,7 @@ class Bilevel:
     def _best(self, *outcomes: Outcome) -> Outcome:
         """Of equally good plays, the first."""
         pool = joined(outcomes)
-        best, gaps = self.problem.best(self.goal, np.zeros(len(pool.gaps), np.intp), pool, 1e-13)
-        return taken(pool, best)._replace(gaps=gaps)
+        return self.problem.best_plays(self.goal, np.zeros(len(pool.gaps), np.intp), pool, 1e-13)
 
     def _beats(self, choices: Floats, best: Outcome) -> bool:
         both = joined([self.problem.solve(choices[:, None]), best])

@@ -92,8 +92,7 @@ class Cloud:
             drift[:, live] = step + 0.5 * drift[:, live]
             put(centres, live, taken(pool, best))
         self._sharpen(centres)
-        best, gaps = self.problem.best(self.goal, np.arange(count).repeat(clouds), centres, 1e-13)
-        return taken(centres, best)._replace(gaps=gaps)
+        return self.problem.best_plays(self.goal, np.arange(count).repeat(clouds), centres, 1e-13)
 
     def _off_bounds(self, points: Floats) -> Flags:
         """Which variables are off their bounds; at a corner, all count as such."""

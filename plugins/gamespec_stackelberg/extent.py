@@ -24,7 +24,7 @@ def extents(problem: Problem) -> Floats:
     It is read from the formulas alone, and so follows the units that the author chose.
     """
     graph, random = problem.graph, np.random.default_rng(0)
-    constraints = [c for each in problem.constraints.values() for c in each]
+    constraints = problem.all_constraints
     owners = [move.player for move in problem.game.moves for _ in move.variables]
     slopes = [graph.slope(problem.payoffs[owner], v) for v, owner in enumerate(owners)]
     found = np.full(problem.count, np.inf)

@@ -82,7 +82,10 @@ def _roots(coefficients: Floats) -> Floats:
 
 
 def scan(low: Floats, high: Floats, count: int, reach: Floats) -> Floats:
-    """Points across each interval, a row for each. An infinite side ends at `reach` from 0."""
+    """Points across each interval, a row for each.
+
+    An infinite side is followed out to `reach`, measured from the other end if finite, else from 0.
+    """
     width = high - low
     anchor = np.where(low > -np.inf, low, np.where(high < np.inf, high, 0))
     shares = np.linspace(0, 1, count)

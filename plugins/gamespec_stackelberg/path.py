@@ -187,8 +187,7 @@ class Stage:
         return value.item(), finite(size).item()
 
     def _breaks_earlier(self, point: Floats) -> bool:
-        constraints = [c for each in self.problem.constraints.values() for c in each]
-        return bool(self.problem.gaps(constraints, point, 1e-10).item())
+        return bool(self.problem.gaps(self.problem.all_constraints, point, 1e-10).item())
 
     def _units(self, point: Floats) -> Floats:
         widths = np.array(

@@ -114,6 +114,5 @@ def is_bilevel(problem: Problem) -> bool:
     game, graph = problem.game, problem.graph
     if [len(stage) for stage in game.stages] != [1, 1] or problem.count < 3 or any(problem.whole):
         return False
-    formulas = [*problem.payoffs, *sum(problem.bounds, ())]
-    formulas += [c for each in problem.constraints.values() for c in each]
+    formulas = [*problem.payoffs, *sum(problem.bounds, ()), *problem.all_constraints]
     return graph.is_smooth(formulas, bits(range(problem.count)))

@@ -82,6 +82,7 @@ class Problem:
         """An equation is two constraints; this gives the second from the first."""
         for move in game.moves:
             self._load(move, indices)
+        self.all_constraints = [c for each in self.constraints.values() for c in each]
         everything = bits(range(self.count))
         degrees = [graph.degree(payoff, everything) for payoff in self.payoffs]
         at_zero = graph.evaluate(self.payoffs, np.zeros(self.count))
@@ -89,7 +90,7 @@ class Problem:
             p for p, d in zip(self.payoffs, degrees + at_zero, strict=True) if not abs(d) < np.inf
         ]
         """The payoffs that are not polynomials, and so may be undefined somewhere."""
-        limits = [*(c for each in self.constraints.values() for c in each), *sum(self.bounds, ())]
+        limits = [*self.all_constraints, *sum(self.bounds, ())]
         linear = all(graph.degree(limit, everything) <= 1 for limit in limits)
         self._weight = max(1, len(graph.ops) / _USUAL_EXPRESSIONS)
         self.quadratic = linear and max(degrees) <= 2
@@ -190,6 +191,11 @@ class Problem:
         order = order[near_best(owners[order], values[order], noise * sizes[order])]
         chosen = order[self.favourite(goal.favours, owners[order], outcome.points[:, order])]
         return chosen, gaps[chosen]
+
+    def best_plays(self, goal: Goal, owners: Ints, outcome: Outcome, noise: float) -> Outcome:
+        """The plays that `best` picks, with gaps that count the goal's constraints too."""
+        chosen, gaps = self.best(goal, owners, outcome, noise)
+        return taken(outcome, chosen)._replace(gaps=gaps)
 
     def _load(self, move: Move, indices: dict[str, int]) -> None:
         graph = self.graph

@@ -14,7 +14,7 @@ import numpy as np
 from gamespec_stackelberg.calculus import bits
 from gamespec_stackelberg.graph import Floats
 from gamespec_stackelberg.interior import Interior
-from gamespec_stackelberg.problem import Goal, Outcome, Problem, Step, joined, taken
+from gamespec_stackelberg.problem import Goal, Outcome, Problem, Step, joined
 
 _MOST_SCENARIOS = 32
 
@@ -36,8 +36,7 @@ def improved(problem: Problem, later: Step, found: Outcome) -> Outcome:
     if not suggestions:
         return found
     pool = joined([found, later.solve(np.hstack(suggestions))])
-    best, gaps = problem.best(goal, np.zeros(len(pool.gaps), np.intp), pool, 1e-12)
-    return taken(pool, best)._replace(gaps=gaps)
+    return problem.best_plays(goal, np.zeros(len(pool.gaps), np.intp), pool, 1e-12)
 
 
 def _options(problem: Problem, first: int) -> dict[int, list[float]]:

@@ -89,7 +89,7 @@ class _Builder:
     def _stage(self, nodes: list[Map]) -> tuple[Move, ...]:
         moves: list[Move] = []
         for node in nodes:
-            unseen = {name for move in moves for name in (v.name for v in move.variables)}
+            unseen = {variable.name for move in moves for variable in move.variables}
             variables: list[Variable] = []
             constraints: list[Constraint] = []
             with self.draft.mistakes:

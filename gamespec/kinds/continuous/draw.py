@@ -224,7 +224,7 @@ def _round_levels(quantiles: Sequence[float] | Floats, reached: float) -> list[f
 
 
 def _depth_shown(choices: Floats, falls: Floats, at: float) -> float:
-    """A peak is lost beside a deep fall, so the deeper side is cut to a few times the other."""
+    """A peak is lost beside a deep fall, so the deeper side is cut to twice the other."""
     sides = [np.fmax.reduce(falls[side], initial=0) for side in (choices < at, choices > at)]
     return 2 * float(min(sides)) if min(sides) > 0.01 * max(sides) else np.inf
 
