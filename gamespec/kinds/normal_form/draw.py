@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
-from gamespec.kinds.normal_form.draw_table import draw_table, shortened
+from gamespec.kinds.labels import shortened
+from gamespec.kinds.normal_form.draw_table import draw_table
 from gamespec.kinds.normal_form.model import NormalFormGame
 from gamespec.kinds.normal_form.panels import panels, probability
 from gamespec.kinds.normal_form.replies import best_replies

@@ -10,10 +10,11 @@ from typing import Any
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Rectangle
 
+from gamespec.kinds.labels import shortened
 from gamespec.kinds.normal_form.model import NormalFormGame
 from gamespec.kinds.normal_form.panels import Cell, Panel, probability
 from gamespec.language.numbers import Number
-from gamespec.language.wording import display_width, printable
+from gamespec.language.wording import display_width
 from gamespec.plugin.interface import Picture
 
 _CAPTION = (
@@ -44,11 +45,6 @@ def draw_table(
     for i, panel in enumerate(panels):
         table.draw(panel, margin + i % across * table.width, i // across * table.height)
     table.write(width / 2, height - _CAPTION_HEIGHT / 2, _CAPTION, size=8.5, color="0.35")
-
-
-def shortened(name: str, most: int = 28) -> str:
-    name = printable(name)
-    return name if len(name) <= most else name[: most - 1] + "…"
 
 
 def _width(text: str) -> float:

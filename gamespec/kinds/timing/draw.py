@@ -9,11 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from gamespec.kinds.labels import shortened
 from gamespec.kinds.timing.model import TimingGame
 from gamespec.kinds.timing.payoffs import Floats
 from gamespec.kinds.timing.wording import ordinal, show_time
 from gamespec.language.numbers import show, to_float
-from gamespec.language.wording import printable
 from gamespec.plugin.interface import Equilibrium, Picture
 
 _MOST_SERIES = 6
@@ -28,7 +28,7 @@ def draw(game: TimingGame, equilibrium: Equilibrium, picture: Picture) -> None:
     panels = [("mover", [ordinal(rank + 1) for rank in range(len(ranks))], ranks)]
     if not game.identical and len(game.players) > 1:
         by_player = np.array(list(equilibrium.details["player_times"].values()))
-        panels.append(("player", [_short(name) for name in game.players], by_player))
+        panels.append(("player", [shortened(name, 20) for name in game.players], by_player))
     history = _has_history(picture.diagnostics)
     heights = [3.0] * len(panels) + ([2.2] if history else [])
     picture.figure.set_size_inches(7, sum(heights) + 0.4)
@@ -54,11 +54,6 @@ def _has_history(diagnostics: Mapping[str, Any]) -> bool:
         case {"history": [{"round": _, "regret": _}, *_]}:
             return True
     return False
-
-
-def _short(name: str) -> str:
-    name = printable(name)
-    return name if len(name) <= 20 else f"{name[:19]}…"
 
 
 def _series(
