@@ -207,6 +207,30 @@ def test_float_evaluation_agrees_with_python_and_gives_nan_where_it_fails(scope)
         np.testing.assert_allclose(np.broadcast_to(found, (5, 5)), np.array(expected, float))
 
 
+def test_bounds_hold_every_value_in_a_box_and_close_in_on_a_point(scope):
+    generator, names, draw = random.Random(3), scope(TABLES), np.random.default_rng(3)
+    outer = "{} sqrt({}) exp({}) log({}) sin({}) cos({}) tan({}) ({})^3 ({})^-2 ({})^0.5 x^({})"
+    outer += " (not({})) ({})*x*x max(y,{}) (({})!=x) (({})<=y) table[1][{}]"
+    for _ in range(600):
+        inner, _ = random_formula(generator, 3, ["x", "y", "0", "2", "-1/4"])
+        ours = generator.choice(outer.split()).format(f"({inner}) + 0*x*y")
+        formula = names.formula(text(ours), ["x", "y"])
+        corner = draw.uniform(-3, 3, (2, 20, 1))
+        sides = 10 ** draw.uniform(-3, 0.7, corner.shape)
+        lows, highs, inside = (
+            dict(zip("xy", corner + sides * share, strict=True))
+            for share in (0, 1, draw.random((2, 20, 50)))
+        )
+        values, (low, high) = formula.floats(inside), formula.bounds(lows, highs)
+        room = 1e-9 * (1 + abs(np.nan_to_num(values, posinf=0, neginf=0)))
+        assert (np.isnan(values) | ((low - room <= values) & (values <= high + room))).all(), ours
+        if "%" not in ours and "//" not in ours and "x^" not in ours:
+            exact = formula.floats(lows)
+            for bound in formula.bounds(lows, lows):
+                bound, known = np.broadcast_to(bound, exact.shape), np.isfinite(exact)
+                np.testing.assert_allclose(bound[known], exact[known], 1e-6, 1e-9, err_msg=ours)
+
+
 def test_an_irrational_branch_costs_exactness_only_where_it_is_taken(scope):
     formula = scope().formula(text("x/10 if x < 5 else sqrt(x)"), ["x"])
     assert formula.array({"x": NumberArray.of([1, 2, 3])}).exact

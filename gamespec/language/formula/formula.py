@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from gamespec.language.errors import SpecError
 from gamespec.language.formula import exact
 from gamespec.language.formula.floats import Floats, evaluator
+from gamespec.language.formula.intervals import enclose
 from gamespec.language.formula.number_array import NumberArray
 from gamespec.language.formula.operations import apply, position
 from gamespec.language.formula.steps import Step
@@ -70,6 +71,12 @@ class Formula:
         The shape is that of the variables used, so a constant gives an array of no dimensions.
         """
         return self._in_floats(values)
+
+    def bounds(
+        self, lows: Mapping[str, ArrayLike], highs: Mapping[str, ArrayLike]
+    ) -> tuple[Floats, Floats]:
+        """Floors and ceilings for its values over boxes, which are tighter on smaller boxes."""
+        return enclose(self.steps, lows, highs)
 
     def array(
         self, values: Mapping[str, NumberArray], where: Callable[[int], str] | None = None
