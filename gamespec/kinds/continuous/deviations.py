@@ -1,4 +1,4 @@
-"""The check's own search for better choices: plain sampling and zooming, with no derivatives."""
+"""The check's own search for better choices: sampling and zooming, with no derivatives."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import numpy as np
 from gamespec.kinds.continuous.model import Move
 from gamespec.kinds.continuous.policy import ContinuousPolicy, play_on
 from gamespec.kinds.continuous.rules import ANSWER_SLACK, DEVIATION_SLACK, Flags, Rules
+from gamespec.kinds.continuous.spikes import is_gentle, suspects
 from gamespec.language.formula.floats import Floats
 
 _SAFE = ("const", "var", "+", "-", "*", "neg")
@@ -73,6 +74,9 @@ class Search:
         base = plays[:, :, None]
         scan = self._scan(base)
         found = [self._try(np.concatenate([scan, self._ladders(base)], axis=2))]
+        if not is_gentle(self.rules.game.payoffs[self.move.player]):
+            spikes = self._try(self._suspects(found[0][0][..., : scan.shape[2]], base))
+            found = [_joined([*found, spikes])]
         centres, heights, radii = self._peaks(*found[0][:2], base)
         several = len(self.rows) > 1
         for _ in range(self._effort.zooms * (2 if several else 1)):
@@ -86,8 +90,7 @@ class Search:
             centres = np.where(values.max(axis=2) > heights, moved, centres)
             heights = np.maximum(heights, values.max(axis=2))
             radii = radii * (0.35 if several else 2 / (offsets.shape[1] - 1))
-        points, values, unanswered = (np.concatenate(p, axis=-1) for p in zip(*found, strict=True))
-        return Deviations(points, values, unanswered, scan.shape[2])
+        return Deviations(*_joined(found), scan.shape[2])
 
     def widths(self, points: Floats) -> Floats:
         """The length of each free variable's interval, or a stand-in where it is infinite."""
@@ -136,6 +139,19 @@ class Search:
                 ladder[variable.index, :, len(steps) :] += [-1, 1]
             ladders.append(ladder)
         return np.concatenate(ladders, axis=2)
+
+    def _suspects(self, scanned: Floats, base: Floats) -> Floats:
+        """Replies are taken to run straight along one variable, and to stay put across several."""
+        if len(self.rows) == 1:
+            near, far, sides = scanned[..., :-1], scanned[..., 1:], [list(range(len(base)))]
+        else:
+            near, far, sides = base.copy(), base.copy(), [[row] for row in self.rows]
+            near[self.rows] = scanned[self.rows].min(axis=2, keepdims=True)
+            far[self.rows] = scanned[self.rows].max(axis=2, keepdims=True)
+        found = suspects(self.rules, self.move, near, far, sides)
+        points = np.repeat(base, found.shape[2], axis=2)
+        points[self.rows] = found[self.rows]
+        return points
 
     def _offsets(self) -> Floats:
         if len(self.rows) == 1:
@@ -224,6 +240,11 @@ class Search:
 
     def _excesses(self, points: Floats) -> Floats:
         return np.array([self.rules.excess(constraint, points) for constraint in self._own])
+
+
+def _joined(batches: list[tuple[Floats, Floats, Flags]]) -> tuple[Floats, Floats, Flags]:
+    points, values, unanswered = (np.concatenate(p, axis=-1) for p in zip(*batches, strict=True))
+    return points, values, unanswered
 
 
 def _or_worst(values: Floats) -> Floats:

@@ -31,6 +31,14 @@ class Rules:
         values = formula.floats(dict(zip(self._names, points, strict=True)))
         return values if values.shape == points.shape[1:] else np.full(points.shape[1:], values)
 
+    def ceiling(self, move: Move, lows: Floats, highs: Floats) -> Floats:
+        """No point between these corners that keeps to the move's constraints pays it more."""
+        box = [dict(zip(self._names, corner, strict=True)) for corner in (lows, highs)]
+        possible = np.ones(lows.shape[1:], bool)
+        for constraint in move.constraints:
+            possible &= constraint.left.bounds(*box)[0] <= constraint.right.bounds(*box)[1]
+        return np.where(possible, self.game.payoffs[move.player].bounds(*box)[1], -np.inf)
+
     def payoff(self, player: int, points: Floats) -> Floats:
         return self.value(self.game.payoffs[player], points)
 

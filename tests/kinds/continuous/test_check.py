@@ -57,6 +57,33 @@ def test_shifting_or_rescaling_changes_no_status(form):
     assert not judged(4.01, best, payoffs).solved
 
 
+@pytest.mark.parametrize(
+    "prize",
+    [
+        "exp(-1e10*(log(x) - 0.5)^2)",
+        "(abs(y - 3.1415) <= 1e-5)",
+        "max(0, 1 - 1e5*abs(y - 3.1415))",
+        "1/(1 + 1e10*(x*y - 3)^2)",
+    ],
+)
+def test_a_peak_between_the_samples_is_caught(prize):
+    answer = judged(4, best, {**DUOPOLY, "A": f"{DUOPOLY['A']} + 20*{prize}"})
+    assert not answer.solved and answer.regret > 10
+
+
+@pytest.mark.parametrize("subject_to", [[], ["x + y <= 1"]])
+def test_a_peak_between_the_samples_of_several_variables_is_caught(subject_to):
+    spec = {
+        "kind": "sequential-continuous",
+        "players": ["A"],
+        "stages": [{"player": "A", "choose": {"x": [0, 1], "y": [0, 1]}, "subject_to": subject_to}],
+        "payoffs": ["3*x - y + 5*exp(-1e8*((x - 0.1234)^2 + (y - 0.577)^2))"],
+    }
+    game = gamespec.solve(spec).equilibria[0].policy.game
+    answer = check(game, ContinuousPolicy(game, lambda stage, earlier: [[1], [0]]), Request())
+    assert answer.warnings == ["A gains 1.79 by choosing x = 0.1234, y = 0.577."]
+
+
 def test_an_empty_threat_is_caught():
     answer = judged(2, lambda x: np.where(x == 2, 3, 8))
     assert not answer.solved
