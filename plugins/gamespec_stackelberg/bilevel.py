@@ -42,7 +42,7 @@ class Bilevel:
     def solve(self, start: Floats) -> Outcome:
         lines = [] if isinstance(self.leader, Cloud) else [self.leader.solve(start)]
         pool = joined([*lines, self._sample(start)])
-        best = self._improved(self._surest(pool), pool, (24, 34, 44))
+        best = self._improved(self.cloud.with_needles(self._surest(pool)), pool, (24, 34, 44))
         best, closed = self._branch_and_bound(best)
         if closed and self.conditions.linear and self.problem.game.optimistic:
             return best

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gamespec_stackelberg.calculus import bits
 from gamespec_stackelberg.graph import Flags, Floats, Ints
+from gamespec_stackelberg.needles import Needles
 from gamespec_stackelberg.newton import Newton
 from gamespec_stackelberg.pieces import UNKNOWN
 from gamespec_stackelberg.problem import (
@@ -34,6 +36,7 @@ class Cloud:
         self._own = [c for c in goal.constraints if not problem.graph.uses[c] & responding]
         self.region = Region(problem, variables, self._own)
         self._newton = Newton(problem, self.region, [goal.objective] * len(variables), later)
+        self._needles = Needles.of(problem, goal, bits(variables))
 
     def solve(self, points: Floats) -> Outcome:
         count = points.shape[1]
@@ -44,7 +47,19 @@ class Cloud:
             (2000 if depth < 2 else 500 if depth < 4 else 60) if few else 100 if depth < 2 else 24
         )
         clouds = 4 if few and depth < 4 else 2
-        return self.refine(self.sample(points, size), count, clouds, 70 if depth < 2 else 30)
+        rounds = 70 if depth < 2 else 30
+        return self.with_needles(self.refine(self.sample(points, size), count, clouds, rounds))
+
+    def with_needles(self, best: Outcome) -> Outcome:
+        """Each history's best play, or a better one on a peak that the samples missed."""
+        if self._needles is None:
+            return best
+        owners, tips = self._needles.within(self.region, best.points)
+        if not owners.size:
+            return best
+        pool = joined([best, self.refine(self.play(tips), len(owners), 1, 30)])
+        owners = np.concatenate([np.arange(len(best.gaps)), owners])
+        return self.problem.best_plays(self.goal, owners, pool, 1e-13)
 
     def sample(self, points: Floats, size: int) -> Outcome:
         return self.play(self.region.spread(points, shares(len(self.region.variables), size)))

@@ -8,7 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from gamespec_stackelberg.barrier import Barrier, Climbed
+from gamespec_stackelberg.calculus import bits
 from gamespec_stackelberg.graph import Floats, Ints
+from gamespec_stackelberg.needles import Needles
 from gamespec_stackelberg.newton import Newton, distinct_columns
 from gamespec_stackelberg.pieces import END, UNKNOWN, groups
 from gamespec_stackelberg.problem import FEW, Goal, Outcome, Problem, finite, in_parts, put
@@ -34,6 +36,7 @@ class Interior:
         self._strict = (
             not goal.constraints and _least_curvature(problem, -1, goal.objective, variables) > 1e-9
         )
+        self._needles = Needles.of(problem, goal, bits(variables))
         self._known: dict[tuple[int, ...], int] = {}
 
     def solve(self, points: Floats) -> Outcome:
@@ -69,6 +72,8 @@ class Interior:
         found = found[:, chosen]
         if not self.concave and (lost := np.flatnonzero(gaps > 0)).size:
             found[:, lost], gaps[lost] = self._rescue(found[:, lost], scales[:, lost])
+        if self._needles:
+            found, gaps = self._with_needles(self._needles, found, scales)
         heights = self.problem.graph.evaluate([self.goal.objective], np.hstack([found, peaks]))[0]
         as_high = (heights[owners] - heights[count:]) * scales[0, owners] < 1e-9
         flat = np.isin(np.arange(count), owners[climbed.flat & as_high])
@@ -88,6 +93,18 @@ class Interior:
             owners = np.concatenate([owners, owners[inside]])
         chosen, gaps = self._best(owners, found)
         return found[:, chosen], gaps
+
+    def _with_needles(
+        self, needles: Needles, points: Floats, scales: Floats
+    ) -> tuple[Floats, Floats]:
+        owners, tips = needles.within(self.region, points)
+        if owners.size:
+            tips = np.hstack([tips, self._settled(self.barrier.climb(tips, scales[:, owners]))])
+        pool = np.hstack([points, tips])
+        chosen, gaps = self._best(
+            np.concatenate([np.arange(points.shape[1]), owners, owners]), pool
+        )
+        return pool[:, chosen], gaps
 
     def _inside(self, points: Floats, count: int) -> Floats:
         """For each history, a point near the centre and then others far and wide."""

@@ -9,13 +9,16 @@ import numpy as np
 
 from gamespec_stackelberg.graph import ZERO, Flags, Floats, Ints
 from gamespec_stackelberg.landmarks import Roots, scan
+from gamespec_stackelberg.needles import Needles
 from gamespec_stackelberg.pieces import END, UNKNOWN, groups
 from gamespec_stackelberg.problem import FEW, Goal, Outcome, Problem, Step, finite, in_parts, put
+from gamespec_stackelberg.region import Region
 from gamespec_stackelberg.survey import Survey
 
 FAR = 1e12
 _SAMPLES_AT_ONCE = 30_000
 _MOST_WAVE_POINTS = 4000
+_NEEDLE_HUNTS = 4
 
 
 class Line:
@@ -56,6 +59,7 @@ class Line:
         low, high = (graph.constants.get(end, np.nan) for end in problem.bounds[variable])
         tried = 3 if self._closed_form else int(np.fmin(high - low + 1, 60)) if self._whole else 60
         self.breadth = later.breadth * max(tried, 1)
+        self._needles = None if self._whole else Needles.of(problem, goal, own | responding)
         self._parabola = (
             self._closed_form
             and not (self._whole or curved or switches)
@@ -81,6 +85,8 @@ class Line:
         survey = Survey(self.problem, self.goal, self.variable, self.later, points, high - low)
         complete = self._closed_form or self._is_countable(high - low)
         survey.explore(self._start(points, low, high, count), refine=not complete)
+        if self._needles and not complete:
+            self._hunt(self._needles, survey)
         if self._whole and survey.thorough and not complete:
             survey.comb(low, high)
         leaders = survey.leaders()
@@ -103,6 +109,19 @@ class Line:
             same = survey.points[self.variable, added] == found[self.variable, owners]
             pieces[owners[same]] = favoured.pieces[same]
         return Outcome(found, pieces, samples.gap)
+
+    def _hunt(self, needles: Needles, survey: Survey) -> None:
+        """Between samples the replies are only guessed, so a needle may take a few hunts to hit."""
+        own = [v.index for v in needles.move.variables]
+        open_ = [v for v in own if v == self.variable or self.responding >> v & 1]
+        if len(open_) > 1:
+            owners, tips = needles.within(Region(self.problem, open_, ()), survey.best_points())
+            survey.visit(owners, tips[self.variable])
+        for _ in range(_NEEDLE_HUNTS):
+            owners, tips = needles.between(survey.stretches(), survey.best_points())
+            if not owners.size:
+                return
+            survey.visit(owners, tips[self.variable])
 
     def _scan_size(self, points: Floats, widths: Floats) -> int:
         if self._is_countable(widths):

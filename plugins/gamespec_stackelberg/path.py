@@ -67,9 +67,8 @@ class Stage:
             if not values[0] >= here - 1e-11 * size - 1e-6 * swing - self._drift(move, point, neat):
                 self._note_limit(move, point, outcome, swing)
                 return point
-        if self._breaks_earlier(outcome.points[:, :1]) > self._breaks_earlier(point):
-            return point
-        return outcome.points[:, :1]
+        neat = outcome.points[:, :1]
+        return point if self._lets_down_earlier(point, neat) else neat
 
     def look_around(self, point: Floats) -> Floats:
         """Next to each choice, look for a pole, and for a drop that the limit itself shares."""
@@ -156,8 +155,18 @@ class Stage:
         drop = self._here(move, point)[0] - self._values(move, limit)[0]
         undefined = np.isnan(self.problem.graph.evaluate(self.problem.payoffs, at)).any()
         moved = [v for v in move.variables if at[v.index] != point[v.index]]
-        if moved and (undefined or 1e-3 * swing < drop < np.inf):
+        if moved and (undefined or (1e-3 * swing < drop < np.inf and self._drops(move, at, drop))):
             self._warn(move, f"{moved[0].name} nears {show(at[moved[0].index].item())}")
+
+    def _drops(self, move: Move, at: Floats, drop: float) -> bool:
+        """Whether the drop is there in exact numbers too. In floats, 0.1 + 0.2 <= 0.3 fails."""
+        game = self.problem.game
+        exact = {str(v.name): Fraction(f"{at[v.index].item():.13g}") for v in game.variables}
+        try:
+            value = game.payoffs[move.player].value(exact)
+        except SpecError:
+            return True
+        return bool(value < self._here(move, at)[0] + drop / 2)
 
     def _unbounded(self, move: Move, variable: Variable, way: str, advice: str) -> SpecError:
         who = self.problem.game.players[move.player]
@@ -186,8 +195,20 @@ class Stage:
         value, size = graph.evaluate((payoff, graph.size(payoff)), point)
         return value.item(), finite(size).item()
 
-    def _breaks_earlier(self, point: Floats) -> bool:
-        return bool(self.problem.gaps(self.problem.all_constraints, point, 1e-10).item())
+    def _lets_down_earlier(self, point: Floats, neat: Floats) -> bool:
+        """Whether rounding breaks a constraint, or tips an earlier mover's payoff over an edge."""
+        problem, graph, both = self.problem, self.problem.graph, np.hstack([point, neat])
+        broken = problem.gaps(problem.all_constraints, both, 1e-10) > 0
+        earlier = problem.game.moves[: problem.game.moves.index(self.moves[0])]
+        rough = [
+            move
+            for move in earlier
+            if not graph.is_smooth([problem.payoffs[move.player]], bits(range(problem.count)))
+        ]
+        falls = [(self._here(move, point), self._here(move, neat)[0]) for move in rough]
+        return bool(broken[1] > broken[0]) or any(
+            after < before - 1e-6 * size for (before, size), after in falls
+        )
 
     def _units(self, point: Floats) -> Floats:
         widths = np.array(

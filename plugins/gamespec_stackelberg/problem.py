@@ -53,6 +53,8 @@ class Goal:
     favours: tuple[Goal, ...] = ()
     spite: bool = False
     """As a favour: prefer that the constraints fail."""
+    move: Move | None = None
+    """The move whose own goal it is, if any."""
 
 
 class OverBudget(Exception):
@@ -121,6 +123,7 @@ class Problem:
             self.graph.varying(self.payoffs[move.player], using),
             tuple(self.constraints[move]),
             self.favours(using, move),
+            move=move,
         )
 
     def favours(self, using: int, own: Move | None = None) -> tuple[Goal, ...]:

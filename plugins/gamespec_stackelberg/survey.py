@@ -6,6 +6,7 @@ import numpy as np
 
 from gamespec_stackelberg.brackets import Brackets, Samples, is_flat
 from gamespec_stackelberg.graph import EPSILON, Flags, Floats, Ints
+from gamespec_stackelberg.needles import Cells
 from gamespec_stackelberg.pieces import UNKNOWN, groups
 from gamespec_stackelberg.problem import (
     FEW,
@@ -74,8 +75,39 @@ class Survey:
 
     def explore(self, start: Floats, refine: bool) -> None:
         """`start` has a column of points for each history, NaN where there is none."""
-        strips = self._fill(np.arange(start.shape[1]), start, 0.0)
         self._most_open = max(self._most_open, len(start) // 5)
+        self._refine(self._fill(np.arange(start.shape[1]), start, 0.0), refine)
+
+    def visit(self, owners: Ints, at: Floats) -> None:
+        """Sample one more point for each of these owners, and refine on both sides of it."""
+        if owners.size:
+            added = self.add(owners, at)
+            order = np.concatenate([[-1], self._in_order(), [-1]])
+            places = np.flatnonzero(np.isin(order, added))
+            strips = order[places[:, None] + np.arange(-1, 2)]
+            strips[self.owners[strips] != self.owners[strips[:, [1]]]] = -1
+            self._refine(strips, True)
+
+    def stretches(self) -> Cells:
+        """The gaps between neighbouring samples, where the replies run evenly."""
+        order = self._in_order()
+        a, b = order[:-1], order[1:]
+        left, right = self.samples(a), self.samples(b)
+        even = (self.owners[a] == self.owners[b]) & (left.piece == right.piece)
+        even &= left.gap + right.gap == 0
+        for variable in np.flatnonzero(self.problem.whole):
+            even &= self.points[variable, a] == self.points[variable, b]
+        return Cells(self.owners[a[even]], self.points[:, a[even]], self.points[:, b[even]])
+
+    def best_points(self) -> Floats:
+        leaders = self.leaders()
+        return self.points[:, leaders[starts_of(self.owners[leaders])]]
+
+    def _in_order(self) -> Ints:
+        return np.lexsort((self.samples(slice(None)).at, self.owners))
+
+    def _refine(self, strips: Ints, refine: bool) -> None:
+        """`strips` has rows of neighbouring samples, ascending, with -1 where there is none."""
         for round_ in range(_ROUNDS):
             numbers = strips[strips >= 0]
             strip = np.nonzero(strips >= 0)[0]
@@ -98,9 +130,7 @@ class Survey:
         """Try the whole numbers around the best, as whole replies make a payoff saw-toothed."""
         reach = 2000 // 8**self.later.depth
         for _ in range(4 if reach else 0):
-            leaders = self.leaders()
-            centres = self.samples(leaders[starts_of(self.owners[leaders])]).at
-            points = centres + np.arange(-reach, reach + 1)[:, None]
+            points = self.best_points()[self.variable] + np.arange(-reach, reach + 1)[:, None]
             points[(points < low) | (points > high)] = np.nan
             for owner, column in enumerate(points.T):
                 column[np.isin(column, self.samples(slice(None)).at[self.owners == owner])] = np.nan

@@ -13,7 +13,7 @@ import numpy as np
 
 from gamespec.kinds.continuous import Move
 from gamespec_stackelberg.calculus import bits
-from gamespec_stackelberg.graph import Flags, Floats, Ints
+from gamespec_stackelberg.graph import EPSILON, Flags, Floats, Ints
 from gamespec_stackelberg.newton import STATIONARY, Newton
 from gamespec_stackelberg.pieces import UNKNOWN, groups
 from gamespec_stackelberg.problem import (
@@ -22,6 +22,7 @@ from gamespec_stackelberg.problem import (
     Outcome,
     Problem,
     Step,
+    finite,
     in_parts,
     joined,
     near_best,
@@ -190,6 +191,8 @@ class Together:
                 # A payoff that peaks at 0 has no size by which a hair's breadth is nothing.
                 moved = abs(reply.points - current.points) > 1e-11 * abs(current.points)
                 gains &= (gaps > 0) | moved.any(axis=0)
+            else:
+                gains &= (gaps > 0) | (then > now + self._rounding(goal, reply.points))
             calm &= ~gains
             put(current, gains, taken(reply, gains))
             rows = [self.variables.index(variable.index) for variable in move.variables]
@@ -198,6 +201,12 @@ class Together:
                 for row, equation in zip(rows, own, strict=False):
                     equations[row, where] = equation
         return current, equations, calm
+
+    def _rounding(self, goal: Goal, points: Floats) -> Floats:
+        """What the last digit of the choices is worth: x = 1e-16 slips through x + 1 <= 1."""
+        graph = self.problem.graph
+        slopes = graph.evaluate([graph.slope(goal.objective, v) for v in self.variables], points)
+        return np.asarray(4 * EPSILON * abs(finite(slopes) * self.region.units(points)).sum(axis=0))
 
     def _least_regret(self, points: Floats) -> Floats:
         """Where all choose alike, the point of least regret. Price wars end in such a point."""

@@ -269,6 +269,20 @@ def test_the_tie_rule_searches_a_stretch_of_equilibria(play):
     assert "many equilibria" in result.warnings[0]
 
 
+@pytest.mark.parametrize(("ties", "y"), [("optimistic", 0), ("pessimistic", 1)])
+def test_rounding_does_not_undo_an_equilibrium_of_the_demand_game(play, ties, y):
+    stage = [("A", {"x": UNIT}), ("B", {"y": UNIT})]
+    result = play([stage], {"A": "x*(x + y <= 1)", "B": "y*(x + y <= 1)"}, ties=ties)
+    assert result.equilibria[0].choices == {"x": 1, "y": y}
+
+
+@pytest.mark.parametrize(("test", "warnings"), [("<=", 0), ("<", 1)])
+def test_an_edge_that_only_floats_miss_counts_as_reached(play, test, warnings):
+    result = play([("A", {"x": UNIT})], {"A": f"x + 3*(x + 0.1 {test} 0.3)"})
+    assert result.equilibria[0].choices == pytest.approx({"x": 0.2})
+    assert len(result.warnings) == warnings
+
+
 def test_a_pessimistic_offer_stands_clear_of_indifference(play):
     result = play(in_turn("xy", UNIT), {"X": "(1 - x)*y", "Y": "(x - 0.3)*y"}, ties="pessimistic")
     assert result.status == "solved" and "never reached" in result.warnings[0]

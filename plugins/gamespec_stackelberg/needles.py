@@ -1,0 +1,129 @@
+"""Peaks too narrow for a scan, found by following the cells where a payoff may be highest."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gamespec.kinds.continuous import Move
+from gamespec_stackelberg.calculus import Calculus
+from gamespec_stackelberg.graph import Flags, Floats, Ints
+from gamespec_stackelberg.problem import FEW, Goal, Problem, finite
+from gamespec_stackelberg.region import Region
+
+_PARTS = 4
+_CUTS = 16
+"""How often a cell is cut in each direction, down to about a billionth of its width."""
+_GENTLE_POWER = 8
+
+
+def _may_hide_needles(graph: Calculus, objective: int, using: int) -> bool:
+    """Whether something in it may turn sharply twice: a rise and a fall make a needle."""
+    if len(graph.switches([objective], using)) > 1:
+        return True
+    for node in graph.below([objective], using=using):
+        op, args = graph.ops[node], graph.args[node]
+        if op == "^" and abs(graph.constants.get(args[1], 0)) > _GENTLE_POWER:
+            return True
+        if op == "/":
+            args = args[1:]
+        elif op in ("var", "+", "-", "*", "neg") or graph.degree(node, using) < np.inf:
+            continue
+        if any(graph.degree(arg, using) > 1 for arg in args):
+            return True
+    return False
+
+
+class Cells(NamedTuple):
+    """Boxes between two plays. Each has an owner, which is the history it follows."""
+
+    owners: Ints
+    a: Floats
+    b: Floats
+
+    def cut(self, kept: Ints, direction: Flags) -> Cells:
+        """The parts of those cells, along the variables that `direction` marks."""
+        a, b = self.a[:, kept, None], self.b[:, kept, None]
+        step, parts = np.where(direction[:, None, None], b - a, 0) / _PARTS, np.arange(_PARTS)
+        starts, stops = a + step * parts, b - step * parts[::-1]
+        owners = self.owners[kept].repeat(_PARTS)
+        return Cells(owners, starts.reshape(len(a), -1), stops.reshape(len(a), -1))
+
+
+class Needles:
+    def __init__(self, problem: Problem, move: Move, constraints: Sequence[int]) -> None:
+        self.problem, self.move, self._constraints = problem, move, constraints
+        self._payoff = problem.game.payoffs[move.player]
+        self._names = [str(variable.name) for variable in problem.game.variables]
+
+    @classmethod
+    def of(cls, problem: Problem, goal: Goal, using: int) -> Needles | None:
+        """None if the goal can have no needle in those variables."""
+        if goal.move is None or not _may_hide_needles(problem.graph, goal.objective, using):
+            return None
+        return cls(problem, goal.move, goal.constraints)
+
+    def between(self, cells: Cells, best: Floats) -> tuple[Ints, Floats]:
+        """The owners, and plays on the cells' diagonals that beat their `best` play."""
+        return self._hunt(cells, best, [np.ones(len(best), bool)], patience=1)
+
+    def within(self, region: Region, best: Floats) -> tuple[Ints, Floats]:
+        """The same for all of a region, with the other variables held as they are in `best`."""
+        corners = region.spread(best, np.tile([0.0, 1.0], (len(region.variables), 1)))
+        cells = Cells(np.arange(best.shape[1]), corners[:, ::2], corners[:, 1::2])
+        directions = [np.arange(len(best)) == variable for variable in region.variables]
+        owners, found = self._hunt(cells, best, directions, patience=4)
+        return owners, region.confine(found)
+
+    def _hunt(
+        self, cells: Cells, best: Floats, directions: Sequence[Flags], patience: int
+    ) -> tuple[Ints, Floats]:
+        """After `patience` cuts in each direction, only cells that look spiky are followed."""
+        found, most = best.copy(), 64 if best.shape[1] <= FEW else 4
+        floor = np.fmax(self._values(best), -np.inf)
+        floor += 1e-9 * abs(finite(floor))
+        record, earlier_slack = floor.copy(), np.zeros(len(cells.owners))
+        for cut in range(_CUTS * len(directions)):
+            self.problem.spend(4 * len(cells.owners))
+            ceilings, centres = self._ceilings(cells), (cells.a + cells.b) / 2
+            owners, values = cells.owners, self._values(centres)
+            better = np.flatnonzero(values > record[owners])
+            better = better[self.problem.gaps(self._constraints, centres[:, better]) == 0]
+            better = _highest(owners, values, better, 1)
+            found[:, owners[better]], record[owners[better]] = centres[:, better], values[better]
+            promising = ceilings > record[owners]
+            if cut == (patience - 1) * len(directions):
+                earlier_slack = ceilings - values
+            elif cut == patience * len(directions):
+                # The slack in a ceiling shrinks with the cell, but a needle's height does not.
+                promising &= ~(ceilings - values < earlier_slack / 2)
+            kept = _highest(owners, ceilings, np.flatnonzero(promising), most)
+            if not kept.size:
+                break
+            cells = cells.cut(kept, directions[cut % len(directions)])
+            earlier_slack = earlier_slack[kept].repeat(_PARTS)
+        return np.flatnonzero(record > floor), found[:, record > floor]
+
+    def _values(self, points: Floats) -> Floats:
+        return self._payoff.floats(self._named(points))
+
+    def _ceilings(self, cells: Cells) -> Floats:
+        """A ceiling for the payoff in each cell; -inf where the constraints rule it all out."""
+        box = self._named(np.minimum(cells.a, cells.b)), self._named(np.maximum(cells.a, cells.b))
+        ceilings = self._payoff.bounds(*box)[1]
+        for constraint in self.move.constraints:
+            broken = constraint.left.bounds(*box)[0] > constraint.right.bounds(*box)[1]
+            ceilings = np.where(broken, -np.inf, ceilings)
+        return ceilings
+
+    def _named(self, points: Floats) -> dict[str, Floats]:
+        return dict(zip(self._names, points, strict=True))
+
+
+def _highest(owners: Ints, heights: Floats, among: Ints, most: int) -> Ints:
+    """Of the positions given, each owner's highest few."""
+    among = among[np.lexsort((-heights[among], owners[among]))]
+    ranks = np.arange(len(among)) - np.searchsorted(owners[among], owners[among])
+    return among[ranks < most]
