@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,13 +116,19 @@ def put_in_order(graph: Graph) -> Order:
     nodes = np.concatenate([ends, downwards[inner][::-1]])
     renumbered = np.zeros(count, np.int32)
     renumbered[nodes] = np.arange(len(nodes))
-    moves = spans(first[nodes], degree[nodes])
+    first_move = np.append(0, np.cumsum(degree[nodes]))
+    moves, successor = np.empty((2, first_move[-1]), np.int32)
+    for start, stop in pairwise(cuts(first_move)):
+        some = spans(first[nodes[start:stop]], degree[nodes[start:stop]])
+        place = slice(first_move[start], first_move[stop])
+        moves[place] = some if by_source is None else by_source.take(some)
+        successor[place] = renumbered.take(target.take(some))
     return Order(
         nodes=nodes,
-        moves=moves if by_source is None else by_source[moves],
+        moves=moves,
         mover=graph.mover[nodes],
-        first_move=np.append(0, np.cumsum(degree[nodes])),
-        successor=renumbered[target[moves]],
+        first_move=first_move,
+        successor=successor,
         layers=len(ends) + np.flatnonzero(np.diff(depth, prepend=-1)),
     )
 

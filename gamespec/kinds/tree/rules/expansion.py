@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from array import array
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -70,8 +72,8 @@ class _Expansion:
         self._too_long: set[Formula] = set()
         self._chance_nodes = self._combinations = self._narrow_rounds = self._number_bytes = 0
         self._movers: list[NDArray[np.int32]] = []
-        self._sources: list[NDArray[np.int32]] = []
-        self._targets: list[NDArray[np.int32]] = []
+        # These grow in place, where joining NumPy arrays would need the memory twice.
+        self._sources, self._targets = array("i"), array("i")
         self._node_payoffs: list[Entries] = []
         self._move_payoffs: list[Entries] = []
         self._probabilities: list[Entries] = []
@@ -108,15 +110,14 @@ class _Expansion:
     def graph(self) -> Graph:
         others = [TreeArrays.CHANCE] * self._chance_nodes + [TreeArrays.END]
         mover = np.concatenate([*self._movers, np.array(others, np.int32)])
-        ends = []
-        for parts in (self._sources, self._targets):
-            ends.append(np.concatenate([*parts, np.zeros(0, np.int32)]))
-            parts.clear()
-            np.add(ends[-1], len(mover), out=ends[-1], where=ends[-1] < 0)
+        source, target = (np.frombuffer(each, np.int32) for each in (self._sources, self._targets))
+        for nodes in (source, target):
+            if nodes.min(initial=0) < 0:
+                np.add(nodes, len(mover), out=nodes, where=nodes < 0)
         return Graph(
             mover=mover,
-            source=ends[0],
-            target=ends[1],
+            source=source,
+            target=target,
             node_payoffs=self._node_payoffs,
             move_payoffs=self._move_payoffs,
             probabilities=self._probabilities,
@@ -161,8 +162,8 @@ class _Expansion:
             targets = self.states.add(next_states(rule.next, rows))
         else:
             targets = np.full(len(rows), _SUDDEN_END, np.int32)
-        self._sources.append(sources.astype(np.int32))
-        self._targets.append(targets)
+        self._sources.frombytes(sources.astype(np.int32).tobytes())
+        self._targets.frombytes(targets.tobytes())
         for outcome in branches.outcomes:
             self._record_branches(outcome, targets[outcome.origin])
 
