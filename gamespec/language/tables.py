@@ -5,30 +5,21 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from gamespec.language import limits
 from gamespec.language.errors import SpecError
 from gamespec.language.formula.operations import apply
 from gamespec.language.nodes import Mark, Source
 from gamespec.language.numbers import SIGNED_DECIMAL, Number, Undefined, parse_decimal
+from gamespec.language.table_labels import NUMERIC, WORD, Row, without_labels
 from gamespec.language.wording import quoted
 
 _LOOK_ALIKES = str.maketrans("−–\u00a0\u202f\u2009\u3000", "--    ")
-# A line that has something other than numbers in it: an `e` counts only outside an exponent.
-_WORD = re.compile(r"(?![eE][-+]?\d)[^\W\d_]|(?<![\d.])[eE]")
-_NUMERIC = re.compile(r"[-+]?[.,]?\d[-+\d.,/eE ]*")
-_MISSING = re.compile(r"#[A-Z/0]+[!?]?|N/?A|[-+]?(?i:nan|inf|infinity|null|none)|n/a")
 _COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]{3})|```)")
+_REMARK = re.compile(r"(?<=\d)\s+#(?![A-Z/0]{3})")
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:{re.escape(mark)}\d{{3}})+") for mark in ",. "
 }
-
-
-@dataclass
-class _Row:
-    line: int
-    cells: list[str]
 
 
 class Table(list[list[Number]]):
@@ -40,28 +31,38 @@ class Table(list[list[Number]]):
 
 def read_rows(source: Source) -> Table:
     lines = {
-        number: line
+        number: _without_remark(line)
         for number, line in enumerate(source.text.translate(_LOOK_ALIKES).split("\n"))
         if line.strip(' \t,;"') and not _COMMENT.match(line)
     }
     separator = _separator(source, lines)
     rows, cells = [], 0
     for number, line in lines.items():
-        rows.append(_Row(number, _split(source, number, line, separator)))
+        rows.append(Row(number, _split(source, number, line, separator)))
         if (cells := cells + len(rows[-1].cells)) > limits.TABLE_CELLS:
             message = f"This table has more than {limits.TABLE_CELLS:,} numbers, the limit."
             raise source.error(message, Mark(number, 0))
     table = Table()
-    rows = _without_labels(rows, table)
+    rows, table.header, table.labels = without_labels(rows)
     if not rows:
         raise source.error("This file has no rows of numbers.")
     table += _Numbers(source, rows, separator).read()
     return table
 
 
+def _without_remark(line: str) -> str:
+    if (
+        "#" in line
+        and (remark := _REMARK.search(line))
+        and not WORD.search(line, 0, remark.start())
+    ):
+        return line[: remark.start()]
+    return line
+
+
 def _separator(source: Source, lines: dict[int, str]) -> str:
     """Judged by the lines of numbers where there are some, since a title may hold anything."""
-    plain = [line for line in lines.values() if not _WORD.search(line)]
+    plain = [line for line in lines.values() if not WORD.search(line)]
     text = "\n".join(plain or list(lines.values())[-1:])
     unquoted = re.sub(r'"[^"\n]*"', "0", text) if '"' in text else text
     if ";" in unquoted:
@@ -71,7 +72,7 @@ def _separator(source: Source, lines: dict[int, str]) -> str:
     if "," not in unquoted or re.search(r"\d +[-+.\d]", unquoted):
         return " "
     for number, line in lines.items():
-        if ", " in line and (tight := re.search(r"\d,\d", line)) and not _WORD.search(line):
+        if ", " in line and (tight := re.search(r"\d,\d", line)) and not WORD.search(line):
             raise source.error(
                 "This row has commas both with and without a space, so one may be a decimal "
                 "comma. Write decimals with a point, or put semicolons between the numbers.",
@@ -87,7 +88,7 @@ def _spaces_separate(source: Source, lines: dict[int, str], text: str) -> bool:
         return True
     # A spreadsheet writes a no-break space there. An ordinary one could be either.
     for number, line in lines.items():
-        if not _WORD.search(line) and (gap := re.search(r"\d \d", source.lines[number])):
+        if not WORD.search(line) and (gap := re.search(r"\d \d", source.lines[number])):
             raise source.error(
                 "This space could stand between two numbers, or between the thousands of one. "
                 "Put a tab in its place, or delete it.",
@@ -109,43 +110,10 @@ def _split(source: Source, number: int, line: str, separator: str) -> list[str]:
     return cells
 
 
-def _without_labels(rows: list[_Row], table: Table) -> list[_Row]:
-    """Drops what stands above the numbers and to their left, and notes its words in `table`."""
-    rows = [row for row in rows if row.cells]
-    start = next((i for i, row in enumerate(rows) if not _is_heading(row, rows[-1])), len(rows))
-    headings, rows = rows[:start], rows[start:]
-    table.header = headings[-1].cells if headings else ()
-    # Without a header in words, a first row such as `price,1,2` could be a header or data.
-    named = bool(headings) and len(headings[-1].cells) > 1
-    while rows and all(
-        len(row.cells) > 1 and (not row.cells[0] or (named and _WORD.search(row.cells[0])))
-        for row in rows
-    ):
-        if any(row.cells[0] for row in rows):
-            named, table.labels = False, [row.cells[0] for row in rows]
-        rows = [_Row(row.line, row.cells[1:]) for row in rows]
-    return rows
-
-
-def _is_heading(row: _Row, last: _Row) -> bool:
-    cells = [cell for cell in row.cells if cell]
-    numeric = sum(bool(_NUMERIC.fullmatch(cell)) for cell in cells)
-    if _MISSING.fullmatch(cells[0]):
-        return False
-    # A lone `4O` or `$4` is more likely a slip in the first row than a title.
-    if numeric == 0:
-        return any(re.search(r"^[^\W\d]|[^\W\d]{2}|^[-=_*]{2}", cell) for cell in cells)
-    # A title may have a number in it, as in `Table 1`, unless that makes it look like a row.
-    words = [cell for cell in cells if re.search(r"[^\W\d]{3}", cell)]
-    fits = len(row.cells) == len(last.cells) or bool(_WORD.search(last.cells[0]))
-    like_a_row = (fits or numeric > 1) and numeric >= len(cells) - 1
-    return bool(words) and not like_a_row and (len(words) >= numeric or cells[0] in words[:1])
-
-
 class _Numbers:
     """Reads the cells, once it is clear from all of them what `,` and `.` mean."""
 
-    def __init__(self, source: Source, rows: list[_Row], separator: str) -> None:
+    def __init__(self, source: Source, rows: list[Row], separator: str) -> None:
         self._source = source
         self._rows = rows
         self._separator = separator
@@ -155,7 +123,7 @@ class _Numbers:
     def read(self) -> list[list[Number]]:
         return [self._row(row) for row in self._rows]
 
-    def _row(self, row: _Row) -> list[Number]:
+    def _row(self, row: Row) -> list[Number]:
         if "_" not in self._source.lines[row.line]:
             try:
                 return list(map(int, row.cells))
@@ -166,10 +134,10 @@ class _Numbers:
                 self._known[cell] = self._cell(row, cell)
         return [self._known[cell] for cell in row.cells]
 
-    def _cell(self, row: _Row, cell: str) -> Number:
+    def _cell(self, row: Row, cell: str) -> Number:
         if not cell:
             raise self._error(row, cell, "This row has an empty cell before its last number.")
-        if not _NUMERIC.fullmatch(cell):
+        if not NUMERIC.fullmatch(cell):
             raise self._error(row, cell, f"{quoted(cell)} is not a number.")
         parts = [self._plain(row, part.strip()) for part in cell.split("/", 1)]
         if not all(map(SIGNED_DECIMAL.fullmatch, parts)):
@@ -180,7 +148,7 @@ class _Numbers:
         except Undefined as reason:
             raise self._error(row, cell, f"{quoted(cell)} is no number: {reason}.") from None
 
-    def _plain(self, row: _Row, text: str) -> str:
+    def _plain(self, row: Row, text: str) -> str:
         """With a decimal point, and without the marks between thousands."""
         if not any(mark in text for mark in ",. "):
             return text
@@ -214,11 +182,11 @@ class _Numbers:
         usual, other = ",." if self._separator == ";" else ".,"
         return "?" if any(other in cell for cell in marked) else usual
 
-    def _error(self, row: _Row, cell: str, message: str) -> SpecError:
-        if row is self._rows[0] and cell == row.cells[0] and (not cell or _WORD.match(cell)):
+    def _error(self, row: Row, cell: str, message: str) -> SpecError:
+        if row is self._rows[0] and (WORD.match(cell) or not (cell or row.cells[0])):
             message += (
                 " If this line is a title or a header, start it with #. A first column of labels "
-                "is skipped only if they are words, under a header in words."
+                "is skipped only under a header in words."
             )
         line = self._source.lines[row.line].translate(_LOOK_ALIKES)
         gap = f"(?:^|{self._separator}) *{self._separator}"

@@ -108,11 +108,24 @@ def _check_labels(
     file: Text, what: str, labels: Sequence[str], own: Strategies, strategies: list[Strategies]
 ) -> None:
     """A file is read by position, so labels that name strategies must agree with that."""
-    if tuple(labels) != own.names and any(set(labels) == set(s.names) for s in strategies):
+    given, wanted = _plain(labels), _plain(own.names)
+    misplaced = any(
+        label in wanted and label != name for label, name in zip(given, wanted, strict=False)
+    )
+    # Labels that count from 0, as a DataFrame's do, name no strategies that count from 1.
+    counted_off = given == [str(i) for i in range(len(given))] and set(given) != set(wanted)
+    transposed = any(set(given) == set(_plain(each.names)) for each in strategies)
+    if given != wanted and (
+        transposed or (misplaced and len(given) == len(wanted) and not counted_off)
+    ):
         raise file.error(
             f"The {what} of {quoted(file)} are labelled {listed(labels, most=6)}, but they must "
             f"be the strategies of {quoted(own.player)}, in order: {listed(own.names, most=6)}."
         )
+
+
+def _plain(names: Sequence[str]) -> list[str]:
+    return [re.sub(r"[\s_]+", "", name).casefold() for name in names]
 
 
 def _has(strategies: Strategies) -> str:

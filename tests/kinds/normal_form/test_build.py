@@ -114,6 +114,7 @@ def test_the_views_in_floats_keep_small_differences():
         ("payoffs: {Row: {Up: [1, 2, 3], Down: [4, 5, 6]}}", 4, "go under 'table'"),
         ("payoffs: {Row: {fiel: six.txt}}", 4, "Did you mean 'file'?"),
         ("payoffs: {Row: {file: sorted.csv}}", 4, "rows of 'sorted.csv' are labelled Down and Up"),
+        ("payoffs: {Row: {file: lower.csv}}", 4, "rows of 'lower.csv' are labelled down and top"),
         ("payoffs: {Row: {file: mixed.txt}}", 4, "in order: Left, Middle and Right"),
         ("payoffs: {Rwo: 1}", 4, "Did you mean 'Row'?"),
         ("payoffs: {Row: 2 * Row}", 3, "the strategy 'Up' is not one"),
@@ -124,6 +125,7 @@ def test_the_views_in_floats_keep_small_differences():
 def test_mistakes_in_the_payoffs(write, errors, body, line, words):
     write("1 2 3", "short.txt")
     write(",Left,Middle,Right\nDown,4,5,6\nUp,1,2,3", "sorted.csv")
+    write(",left,middle,right\ndown,4,5,6\ntop,1,2,3", "lower.csv")
     write("Left Right Middle\n1 3 2\n4 6 5", "mixed.txt")
     write("1 2 3\n4 5 6", "six.txt")
     write("1 2 3\n4 5", "ragged.txt")
