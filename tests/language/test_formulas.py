@@ -85,6 +85,8 @@ def test_a_definition_sees_the_names_where_it_is_used(scope):
         ("x ≤ 2", 3, "Write <="),
         ("0,5", 2, "0.5"),
         ("5%", 3, "0.05"),
+        ("x * 10% + 3", 7, "0.05"),
+        ("x! + 1", 2, "factorial"),
         ("“x”", 1, "smart quote"),
         ("(1 + x", 1, "never closed"),
         ("1 + x)", 6, "closes nothing"),
@@ -229,6 +231,46 @@ def test_bounds_hold_every_value_in_a_box_and_close_in_on_a_point(scope):
             for bound in formula.bounds(lows, lows):
                 bound, known = np.broadcast_to(bound, exact.shape), np.isfinite(exact)
                 np.testing.assert_allclose(bound[known], exact[known], 1e-6, 1e-9, err_msg=ours)
+
+
+@pytest.mark.parametrize("odd", ["inf", "sqrt(2)"])
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        ("3*# <= 0.3", 1),
+        ("3*# == 0.3", 1),
+        ("3*# < 0.3000000000000001", 1),
+        ("1000 + # - 1000 - 0.1 >= 0 >= 1000 + # - 1000 - 0.1", 1),
+        ("floor(min(0.3/#, 9))", 3),
+        ("ceil(min(30*#*#, 9)/0.1)", 3),
+        ("0.3 // min(#, 9)", 3),
+        ("0.3 % min(#, 9)", 0),
+        ("0.3/#", 3),
+    ],
+)
+def test_an_inexact_neighbour_changes_no_exact_result(scope, odd, formula, value):
+    names = scope(f"parameters: {{price: [0.1, {odd}]}}")
+    for form in ("price[k]", f"(0.1 if k == 0 else {odd})", f"[0.1, {odd}][k]"):
+        formula_ = names.formula(text(formula.replace("#", form)), ["k"])
+        assert (
+            formula_.array({"k": NumberArray.of([0, 1, 0])}).objects()[::2].tolist() == [value] * 2
+        )
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        ("log(x) + log(5) - log(5*x)", 0),
+        ("log(exp(x/20)) - x/20", 0),
+        ("sqrt(x)^2 == x", 1),
+        ("floor(sqrt(x + 1)^2)", 3),
+        ("sqrt(x) + 1e-13 > sqrt(x)", 1),
+    ],
+)
+def test_irrational_numbers_that_differ_by_rounding_alone_are_equal(scope, formula, value):
+    formula = scope().formula(text(formula), ["x"])
+    assert formula.value({"x": 2}) == value
+    assert formula.array({"x": NumberArray.of([2, 7])}).objects()[0] == value
 
 
 def test_an_irrational_branch_costs_exactness_only_where_it_is_taken(scope):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,8 +27,15 @@ class Partial(NamedTuple):
     failed: Mask = None
 
 
+Pointwise = Callable[[int, NDArray[np.bool_]], list[float]]
+"""A step's values at the marked points, each worked out alone. NaN where that fails."""
+
+
 def evaluate(
-    steps: Sequence[Step], constants: Mapping[int, NumberArray], values: Mapping[str, NumberArray]
+    steps: Sequence[Step],
+    constants: Mapping[int, NumberArray],
+    values: Mapping[str, NumberArray],
+    pointwise: Pointwise,
 ) -> Partial:
     """The last step's values. A failure in a branch that is not taken is dropped there.
 
@@ -41,14 +49,14 @@ def evaluate(
         elif step.op == "var":
             results[i] = Partial(values[step.value])
         else:
-            results[i] = _step(step, [results[arg] for arg in step.args])
+            results[i] = _step(step, [results[arg] for arg in step.args], partial(pointwise, i))
             for arg in step.args:
                 if last_use[arg] == i:
                     results.pop(arg, None)
     return results[len(steps) - 1]
 
 
-def _step(step: Step, arguments: list[Partial]) -> Partial:
+def _step(step: Step, arguments: list[Partial], pointwise: Callable[[Any], list[float]]) -> Partial:
     if step.op == "if":
         return _if(*arguments)
     if step.op == "pick":
@@ -60,7 +68,7 @@ def _step(step: Step, arguments: list[Partial]) -> Partial:
         cells = step.value.cells
         result = Partial(cells.with_values(cells.values[place]), _either(outside, *not_whole))
     elif not all(array.exact for array in arrays):
-        result = _in_floats(step, arrays)
+        result = _in_floats(step, arrays, pointwise)
     else:
         result = _in_machine_integers(step.op, arrays) or _one_by_one(step.op, arrays)
     return Partial(result.numbers, _either(result.failed, *(each.failed for each in arguments)))
@@ -101,16 +109,39 @@ def _pick(index: Partial, items: list[Partial]) -> Partial:
     return Partial(arrays[0].with_values(values), _either(*failed))
 
 
-def _in_floats(step: Step, arrays: list[NumberArray]) -> Partial:
+def _in_floats(
+    step: Step, arrays: list[NumberArray], pointwise: Callable[[Any], list[float]]
+) -> Partial:
+    """One irrational or infinite number rounds all its array, so close calls are made again."""
     arguments = [array.floats() for array in arrays]
     with np.errstate(all="ignore"):
-        values = np.asarray(floats.operation(step)(*arguments))
+        values = np.array(floats.operation(step)(*arguments))
+        close = np.asarray(_close_calls(step.op, arguments, values))
+    if close.any():
+        again = pointwise(close)
+        values[close] = np.where(np.isnan(again), values[close], again)
     failed = np.isnan(values)
     numbers = NumberArray(np.where(failed, 0.0, values))
     if step.op in COMPARISONS or step.op in ("not", "floor", "ceil", "//"):
         whole, not_whole = numbers.whole()
         numbers = NumberArray.of(whole) if not_whole is None else numbers
     return Partial(numbers, failed)
+
+
+def _close_calls(op: str, arguments: list[floats.Floats], values: floats.Floats) -> Any:
+    """Where rounding may have tipped a comparison, or left a value just off 0 or a whole number."""
+    a, b = arguments[0], arguments[-1]
+    if op in COMPARISONS:
+        return _nearly(a, b)
+    if op in ("floor", "ceil", "//", "%"):
+        ratio = a if len(arguments) == 1 else a / b
+        return _nearly(ratio, ratio.round()) | ((ratio % 1 == 0) & (b % 1 != 0))
+    near_whole = _nearly(values, values.round(), 1e-14) & (abs(values) < 1e9)
+    return near_whole | _nearly(a, b if op == "-" else -b) if op in ("+", "-") else near_whole
+
+
+def _nearly(a: floats.Floats, b: floats.Floats, room: float = 1e-9) -> Any:
+    return (a != b) & (abs(a - b) < room * abs(a))
 
 
 def _scaled(values: Any, denominator: int, peak: int, failed: Mask = None) -> Partial:

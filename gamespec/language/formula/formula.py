@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gamespec.language.errors import SpecError
 from gamespec.language.formula import exact
@@ -18,7 +20,7 @@ from gamespec.language.formula.number_array import NumberArray
 from gamespec.language.formula.operations import apply, position
 from gamespec.language.formula.steps import Step
 from gamespec.language.nodes import Text
-from gamespec.language.numbers import Number, Undefined, show
+from gamespec.language.numbers import Number, Undefined, show, to_float
 from gamespec.language.wording import quoted
 
 Origin = tuple[Text, int]
@@ -86,7 +88,9 @@ class Formula:
         Raises SpecError for the first point with no value; `where` describes it by flat position.
         """
         try:
-            numbers, failed = exact.evaluate(self.steps, self._constants, values)
+            numbers, failed = exact.evaluate(
+                self.steps, self._constants, values, partial(self._pointwise, values)
+            )
         except Undefined as reason:
             raise self._error(_Failure(len(self.steps) - 1, str(reason)), "") from None
         shape = np.broadcast_shapes(*{array.values.shape for array in values.values()})
@@ -104,6 +108,25 @@ class Formula:
         if numbers.values.shape == shape:
             return numbers
         return numbers.with_values(np.broadcast_to(numbers.values, shape))
+
+    def _pointwise(
+        self, values: Mapping[str, NumberArray], step: int, marked: NDArray[np.bool_]
+    ) -> list[float]:
+        part = self.part(step)
+        arrays = [values[name] for name in part.variables]
+        shape = np.broadcast_shapes((1,), marked.shape, *(array.values.shape for array in arrays))
+        # Along an axis that `marked` lacks, the step's value is the same throughout.
+        at = marked.reshape((1,) * (len(shape) - marked.ndim) + marked.shape).nonzero()
+        columns = [
+            array.with_values(np.broadcast_to(array.values, shape)[at]).objects().tolist()
+            for array in arrays
+        ]
+        points = list(zip(*columns, strict=True)) or [()]
+        found = dict.fromkeys(points, math.nan)
+        for point in found:
+            with suppress(SpecError):
+                found[point] = to_float(part.value(dict(zip(part.variables, point, strict=True))))
+        return [found[point] for point in points]
 
     @cached_property
     def _in_floats(self) -> Callable[[Mapping[str, ArrayLike]], Floats]:

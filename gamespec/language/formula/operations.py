@@ -7,8 +7,17 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 
-from gamespec.language.numbers import MOST_BITS, TOO_MANY_DIGITS, Number, Undefined, show, tidy
+from gamespec.language.numbers import (
+    MOST_BITS,
+    TOO_MANY_DIGITS,
+    Number,
+    Undefined,
+    show,
+    tidy,
+    to_float,
+)
 
+_ROUNDING = 4e-15
 COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -22,7 +31,7 @@ COMPARISONS = {
 def apply(op: str, *arguments: Number) -> Number:
     """The result of an operation that needs all its arguments. Raises Undefined if it has none."""
     if op in COMPARISONS:
-        return int(COMPARISONS[op](*arguments))
+        return int(COMPARISONS[op](*((0, 0) if _only_rounding_apart(*arguments) else arguments)))
     try:
         return tidy(_OPERATIONS[op](*arguments))
     except ZeroDivisionError:
@@ -41,6 +50,21 @@ def position(index: Number, length: int) -> int:
     if index != int(index):
         raise Undefined(f"the index {show(index)} is not a whole number")
     return int(index)
+
+
+def _only_rounding_apart(a: Number, b: Number) -> bool:
+    """Such as log(2) + log(5) and log(10). Exact numbers have no rounding."""
+    if not (isinstance(a, float) or isinstance(b, float)):
+        return False
+    return math.isclose(to_float(a), to_float(b), rel_tol=_ROUNDING) and abs(to_float(a)) < math.inf
+
+
+def _subtract(a: Number, b: Number) -> Number:
+    return 0.0 if _only_rounding_apart(a, b) else a - b
+
+
+def _add(a: Number, b: Number) -> Number:
+    return _subtract(a, -b) if isinstance(a, float) or isinstance(b, float) else a + b
 
 
 def _divide(a: Number, b: Number) -> Number:
@@ -113,12 +137,17 @@ def _exact_at_zero(function: Callable[[float], float]) -> Callable[[Number], Num
 
 
 def _rounding(function: Callable[[Number], int]) -> Callable[[Number], Number]:
-    return lambda x: x if x in (math.inf, -math.inf) else function(x)
+    def rounded(x: Number) -> Number:
+        if x in (math.inf, -math.inf):
+            return x
+        return round(x) if _only_rounding_apart(x, round(x)) else function(x)
+
+    return rounded
 
 
 _OPERATIONS: dict[str, Callable[..., Number]] = {
-    "+": operator.add,
-    "-": operator.sub,
+    "+": _add,
+    "-": _subtract,
     "*": operator.mul,
     "/": _divide,
     "//": _floor_divide,

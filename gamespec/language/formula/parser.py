@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from gamespec.language import limits
 from gamespec.language.formula.operations import COMPARISONS
-from gamespec.language.formula.tokens import Misspelt, Token, tokens
+from gamespec.language.formula.tokens import NO_PERCENTAGES, Misspelt, Token, tokens
 from gamespec.language.nodes import Text
 from gamespec.language.numbers import Undefined, parse_decimal
 from gamespec.language.wording import quoted
@@ -173,7 +173,7 @@ class _Parser:
     def _missing_operand(self) -> Misspelt:
         token, last = self._next, self._tokens[self._at - 1]
         if self._at and last.kind == "%":
-            message = "% gives a remainder. Write a percentage as a decimal: 0.05, not 5%."
+            message = NO_PERCENTAGES
         elif token.kind == "if":
             message = "The value comes before its condition: x if condition else y."
         elif token.kind == "end":

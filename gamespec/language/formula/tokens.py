@@ -11,9 +11,12 @@ from gamespec.language.numbers import DECIMAL
 from gamespec.language.wording import SMART_QUOTES, quoted
 
 KEYWORDS = frozenset({"and", "or", "not", "if", "else"})
+NO_PERCENTAGES = "% gives a remainder. Write a percentage as a decimal: 0.05, not 5%."
 
 _NUMBER = re.compile(DECIMAL)
 _SIGN = re.compile(r"\*\*|//|<=|>=|==|!=|[-+*/%^<>()\[\],]")
+_PERCENT = re.compile(r"%(?:\s+[-+]|\+|-\s)")
+_FACTORIAL = re.compile(r"(?<=[\w)\]])!(?!=)")
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
 # One for one, so that positions are kept.
@@ -49,12 +52,16 @@ def tokens(text: str) -> Iterator[Token]:
         start = at
         if text[at].isspace():
             at += 1
+        elif _FACTORIAL.match(text, at):
+            raise Misspelt("A formula has no factorial. List the values as a parameter.", at)
         elif slip := _SLIP.match(text, at) if not text.startswith("!=", at) else None:
             raise Misspelt(f"Write {_MEANT[slip.group()]} in place of {slip.group()}.", at)
         elif number := _NUMBER.match(text, at):
             at = number.end()
             if text.startswith("..", at - 1):
                 raise Misspelt(_stray(text, at - 1), at - 1)
+            if _PERCENT.match(text, at):
+                raise Misspelt(f"{NO_PERCENTAGES} For a remainder, put a space before it.", at)
             yield Token("number", number.group(), start)
         elif sign := _SIGN.match(text, at):
             at = sign.end()
