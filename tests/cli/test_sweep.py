@@ -170,3 +170,27 @@ def test_python_gives_the_rows_of_the_csv_and_workers_change_nothing(run, write)
 def test_plot(run, write, tmp_path):
     assert run("sweep", write(GAME), "--vary", "x", "--plot", tmp_path / "p.svg").exit_code == 0
     assert "<svg" in (tmp_path / "p.svg").read_text(encoding="utf-8")
+
+
+def test_whole_numbers_at_their_bounds_make_a_regime():
+    spec = {
+        "kind": "sequential-continuous",
+        "players": ["A"],
+        "parameters": {"wish": 0},
+        "stages": [{"player": "A", "choose": {"coins": "0..10"}}],
+        "payoffs": ["-(coins - wish)^2"],
+    }
+    regimes = [row["regime"] for row in gamespec.sweep(spec, {"wish": [-3, 4, 12]})]
+    assert regimes == ["coins = 0", "interior", "coins = 10"]
+
+
+def test_long_supports_that_differ_only_at_the_end_are_different_regimes():
+    spec = {
+        "kind": "normal-form",
+        "players": ["Hider", "Seeker"],
+        "parameters": {"shut": 8},
+        "strategies": "1..9",
+        "payoffs": ["-(Hider == Seeker) - 9*(Hider == shut)", "Hider == Seeker"],
+    }
+    first, second = (row["regime"] for row in gamespec.sweep(spec, {"shut": [8, 9]}))
+    assert first.startswith("1, 2, 3, 4, 5, 6 and 2 more") and first != second

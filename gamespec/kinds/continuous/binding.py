@@ -13,7 +13,7 @@ _FEW_OPTIONS = 3
 
 
 def binding(rules: Rules, path: Floats) -> list[str]:
-    """The bounds of real variables, and the constraints, that hold with equality."""
+    """The bounds and constraints that hold with equality, but for the ends of a short list."""
     bounds = [f"{name} {sign} {end}" for name, sign, end in _bounds(rules, path)]
     return bounds + _constraints(rules, path)
 
@@ -32,11 +32,13 @@ def regime(rules: Rules, path: Floats) -> str:
 
 def _bounds(rules: Rules, path: Floats) -> Iterator[tuple[str, str, str]]:
     for variable in rules.game.variables:
-        if not variable.whole and variable.fixed is None:
+        if variable.fixed is None and not _is_short_list(rules, variable, path):
             value = path[variable.index].item()
-            for sign, bound in ((">=", variable.low), ("<=", variable.high)):
-                if abs(value - rules.value(bound, path).item()) <= 1e-12 * abs(value):
-                    yield variable.name, sign, _one_line(bound.text)
+            bounds = (">=", variable.low), ("<=", variable.high)
+            for (sign, bound), end in zip(bounds, rules.bounds(variable, path), strict=True):
+                if abs(value - end.item()) <= 1e-12 * abs(value):
+                    as_written = end == rules.value(bound, path)
+                    yield variable.name, sign, _one_line(bound.text) if as_written else show(value)
 
 
 def _constraints(rules: Rules, path: Floats) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gamespec.kinds.labels import variant
 from gamespec.kinds.normal_form.model import NormalFormGame, Profile, shortfalls
 from gamespec.kinds.tolerance import allowed_regret
 from gamespec.language.numbers import Number, exact_text, is_exact, show, to_float
@@ -18,6 +19,7 @@ from gamespec.plugin.interface import Equilibrium, Request
 
 _SUM_WITHIN = 1e-9
 _NEAR_UNDERFLOW = 1e-200
+_MOST_NAMES = 6
 
 
 class _Verdict(NamedTuple):
@@ -59,12 +61,15 @@ def check(game: NormalFormGame, profile: Any, request: Request) -> Equilibrium:
         solved=all(verdict.content for verdict in verdicts),
         check=_sentence(game, verdicts, exact),
         details=details,
-        regime=" / ".join(
-            listed((names[i] for i in mix.support), most=6)
-            for names, mix in zip(game.strategies, mixes, strict=True)
-        ),
+        regime=_regime(game, mixes),
         policy=Profile(tuple(map(tuple, chances))),
     )
+
+
+def _regime(game: NormalFormGame, mixes: list[_Mix]) -> str:
+    used = [[names[i] for i in m.support] for names, m in zip(game.strategies, mixes, strict=True)]
+    summary = " / ".join(listed(names, most=_MOST_NAMES) for names in used)
+    return variant(summary, used) if max(map(len, used)) > _MOST_NAMES else summary
 
 
 def _probabilities(game: NormalFormGame, profile: Any) -> list[list[Number]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gamespec.kinds.labels import variant
 from gamespec.kinds.timing.model import TimingGame
 from gamespec.kinds.timing.payoffs import Floats
 from gamespec.kinds.timing.wording import show_time
@@ -52,10 +53,13 @@ def regime(game: TimingGame, outcomes: Floats) -> str:
     """The times at which the first move may come."""
     parts = []
     for name, chances in zip(game.players, outcomes[:, 0], strict=False):
-        used = [show_time(game.times[t]) for t in np.flatnonzero(chances > NEGLIGIBLE)]
+        positions = np.flatnonzero(chances > NEGLIGIBLE)
+        used = [show_time(game.times[t]) for t in positions]
         if used:
             when = (
                 ", ".join(used) if len(used) < 4 else f"{len(used)} times, {used[0]} to {used[-1]}"
             )
+            if len(used) >= 4 and np.ptp(positions) >= len(used):
+                when = variant(when, used)
             parts.append(f"{'first move' if game.identical else f'{name} first'} at {when}")
     return "; ".join(parts)

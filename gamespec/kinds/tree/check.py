@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import zlib
 from functools import reduce
-from itertools import islice
+from itertools import islice, takewhile
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
+from gamespec.kinds.labels import variant
 from gamespec.kinds.tree.decisions import Trail, decision_row, place_text, tour
 from gamespec.kinds.tree.model import TreeGame
 from gamespec.kinds.tree.outcomes import Share, distribution, outcome_row
@@ -123,17 +124,13 @@ def _sentence(profile: Profile, verdict: Verdict) -> str:
 
 def _regime(profile: Profile, path: list[str]) -> str:
     """The path, and after chance the moves that may then be made."""
-    words = runs(path)
+    words, unlisted = runs(path), []
     if profile.meets_chance:
-        later = islice(tour(profile), len(path), len(path) + _MOST_ROWS)
-        chosen = []
-        for stop in later:
-            if not stop.on_path:
-                break
-            chosen.append(profile.label(profile.chosen.item(stop.visit)))
-        words += ["(chance)", *runs(chosen)]
-    if len(words) <= 8:
-        return ", ".join(words) or "no moves"
-    # Two long paths that differ only in the middle must still be told apart.
-    mark = zlib.crc32("\n".join(words).encode(errors="replace")) % 16**4
-    return f"{', '.join(abridged(words, 8))} (variant {mark:04x})"
+        later = islice(tour(profile), len(path), len(path) + _MOST_ROWS + 1)
+        chosen = [profile.chosen.item(s.visit) for s in takewhile(attrgetter("on_path"), later)]
+        words += ["(chance)", *runs(map(profile.label, chosen[:_MOST_ROWS]))]
+        if len(chosen) > _MOST_ROWS:
+            words.append("...")
+            unlisted = profile.positions_played().tolist()
+    summary = ", ".join(abridged(words, 8)) or "no moves"
+    return variant(summary, words + unlisted) if len(words) > 8 or unlisted else summary

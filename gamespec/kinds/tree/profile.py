@@ -61,19 +61,33 @@ class Profile:
     @cached_property
     def live(self) -> NDArray[np.bool_]:
         """Which visits some history leads to. Detours can take the place of a node altogether."""
-        arrays, live = self.arrays, np.full(len(self.chosen), not len(self.copied_nodes))
-        live[-1] = True
-        for start, stop, at_once in reversed(arrays.stretches if len(self.copied_nodes) else ()):
+        if not len(self.copied_nodes):
+            return np.ones(len(self.chosen), bool)
+        return self._reached(np.ones(len(self.arrays.successor), bool))
+
+    def positions_played(self) -> NDArray[np.int64]:
+        """Of the decisions that play may reach, how many take their first move, second, ..."""
+        arrays, deciding = self.arrays, self.arrays.mover >= 0
+        played = np.asarray(arrays.weight > 0, bool)
+        played[self.chosen[deciding]] = True
+        positions = self.chosen - arrays.first_move[:-1]
+        return np.bincount(positions[deciding & self._reached(played)])
+
+    def _reached(self, followed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        arrays, reached = self.arrays, np.zeros(len(self.chosen), bool)
+        reached[-1] = True
+        for start, stop, at_once in reversed(arrays.stretches):
             first = arrays.first_move[start : stop + 1]
-            successors = arrays.successor[first[0] : first[-1]]
-            sources = np.repeat(np.arange(start, stop), np.diff(first))
+            moves = slice(first[0], first[-1])
+            successors = arrays.successor[moves][followed[moves]]
+            sources = np.repeat(np.arange(start, stop), np.diff(first))[followed[moves]]
             if at_once:
-                live[successors[live[sources]]] = True
+                reached[successors[reached[sources]]] = True
                 continue
-            flags = live.data
+            flags = reached.data
             for source, target in zip(sources[::-1].data, successors[::-1].data, strict=True):
                 flags[target] |= flags[source]
-        return live
+        return reached
 
 
 def profile_of(game: TreeGame, policy: Any) -> Profile:
