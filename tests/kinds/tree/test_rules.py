@@ -235,3 +235,32 @@ def test_the_index_numbers_each_distinct_state_once():
     assert sorted(numbers.values()) == list(range(index.count))
     assert all(index.find(list(state)) == number for state, number in numbers.items())
     assert index.find([1, 2, 2**50]) is None
+
+
+def test_a_move_may_run_through_rows_of_different_lengths():
+    go = {"for": {"to": "roads[town]"}, "payoffs": ["to"], "next": {"town": "to"}}
+    roads = {"roads": [[1, 2], [3], [4, 3, 1], [4], []]}
+    spec = by_rules({"town": 0}, {"go": go}, parameters=roads)
+    assert labels_at_root(spec) == ["go 1", "go 2"]
+    answer = solved(spec)
+    assert (answer.path, answer.payoffs) == (["go 2", "go 1", "go 3", "go 4"], {"A": 10})
+
+
+def test_a_board_in_the_state_must_be_flat():
+    spec = by_rules({"board": [[0, 0]]}, {"put": {"next": {"board[0][1]": 1}}})
+    with pytest.raises(gamespec.SpecError) as refusal:
+        gamespec.solve(spec)
+    first, second = (error.message for error in refusal.value.errors)
+    assert "row after row" in first and "takes one index" in second
+
+
+def test_the_regime_tells_apart_answers_that_differ_after_very_many_decisions():
+    buyers = {"for": {"v": "1..1000"}, "probability": "1/1000", "next": {"value": "v"}}
+    moves = {
+        "offer": {"when": "value == 0", "outcomes": [buyers]},
+        "buy": {"when": "value > 0", "payoffs": ["value - price"]},
+        "leave": {"when": "value > 0"},
+    }
+    spec = by_rules({"value": 0}, moves, parameters={"price": 0})
+    regimes = [solved(spec, parameters={"price": price}).regime for price in (600, 599.5, 800)]
+    assert regimes[0] == regimes[1] != regimes[2]

@@ -70,6 +70,9 @@ class Branching:
             if len(rows):
                 repeated, values = (self._range if loop.ends else self._items)(loop, rows)
                 rows, origin = rows.take(repeated, {loop.name: values}), origin.take(repeated)
+            if len(rows) and loop.lookup is not None:
+                items = rows.evaluate(loop.lookup)
+                rows.named[loop.name] = items.with_values(rows.spread(items.values))
             if not len(rows):
                 return rows, origin
         self.combinations += len(rows)

@@ -34,6 +34,8 @@ class For:
     ends: Sequence[Formula] = ()
     step: Formula | None = None
     """Without one, it runs through the whole numbers between the ends."""
+    lookup: Formula | None = None
+    """For a list whose length varies: its item, from the name as a position between the ends."""
     decimal: bool = False
     """The author writes 0.5 here rather than 1/2, so labels do too."""
 
@@ -226,12 +228,25 @@ class _Reader:
             *ends, by = (self._formula(text, known) for text in (node["from"], node["to"], step))
             return For(name=name, written=node, ends=ends, step=by, decimal=decimal)
         if isinstance(node, Seq) or not _DOTS.search(node):
-            items = self._formulas(node, known)
+            try:
+                items = self._formulas(node, known)
+            except SpecError:
+                if isinstance(node, Text):
+                    with suppress(SpecError):
+                        return self._for_row(name, node, known)
+                raise
             if isinstance(items, list):
                 return For(name=name, written=node, items=items, decimal=decimal)
         assert isinstance(node, Text)
         ends = [self._formula(end, known) for end in range_ends(node)]
         return For(name=name, written=node, ends=ends)
+
+    def _for_row(self, name: str, row: Text, known: list[str]) -> For:
+        """A row of a table whose rows differ in length, such as a place's neighbours."""
+        texts = ("0", f"len({row}) - 1", f"({row})[{name}]")
+        first, last, item = (Text(text).at(row.source, row.mark) for text in texts)
+        ends = [self._formula(end, known) for end in (first, last)]
+        return For(name=name, written=row, ends=ends, lookup=self._formula(item, [*known, name]))
 
     def _next(self, changes: Map, known: list[str]) -> list[Assignment]:
         assignments = []
@@ -250,6 +265,8 @@ class _Reader:
         if item:
             if length is None:
                 raise key.error(f"{quoted(name)} is one number, not a list, so it has no items.")
+            if re.match(r"[^\[]*\]", item[2]):
+                raise key.error(f"{quoted(name)} is a flat list, so it takes one index.")
             length, index = None, self._formula(key.part(*item.span(2)), known)
         found = self._formulas(node, known)
         given = len(found) if isinstance(found, list) else None
