@@ -86,7 +86,7 @@ class Session:
 
     def run(self, task_at: Callable[[int], Task], count: int) -> int:
         """Returns the exit status."""
-        store = self._open_store()
+        store = self._open_store(task_at, count)
         with contextlib.redirect_stdout(sys.stderr):
             try:
                 self._solve(task_at, count, store)
@@ -101,11 +101,13 @@ class Session:
             return INTERRUPTED
         return 1 if self.statuses["error"] else 3 if self.statuses["approximate"] else 0
 
-    def _open_store(self) -> Store | None:
+    def _open_store(self, task_at: Callable[[int], Task], count: int) -> Store | None:
         if self.outputs.out is None:
             return None
-        from gamespec.runs.store import Csv, JsonLines, Store
+        from gamespec.runs.store import Csv, JsonLines, Store, spare_data_files
 
+        if self.outputs.mode == "overwrite":
+            spare_data_files(self.outputs.out, map(task_at, range(count)))
         layout = Csv(self.is_sweep) if self.outputs.out_is_csv else JsonLines()
         return Store(self.outputs.out, layout, self.outputs.mode)
 
@@ -150,6 +152,9 @@ class Session:
             notes.append(
                 f"Skipped {counted(self.resumed, 'result')} already in {self.outputs.out}."
             )
+        if store is not None and store.withheld:
+            earlier = counted(len(store.withheld), "earlier answer")
+            notes.append(f"This run gave no answer, so {self.outputs.out} keeps its {earlier}.")
         if self.interrupted:
             done = f" after {self.statuses.total():,} of {count:,}" if count > 1 else ""
             advice = "" if store is None else " To carry on, run the same command with --resume."

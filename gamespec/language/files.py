@@ -30,6 +30,8 @@ def read_bytes(path: Path) -> bytes:
     """A file's contents. Raises OSError with a sentence for the user as its `strerror`."""
     if path.is_dir():
         raise OSError(0, "This is a folder, not a file.")
+    if path.is_symlink() and not path.exists():
+        raise OSError(0, "There is no such file: this is a link that leads nowhere.")
     if not path.exists():
         near = nearest(path.name, sorted(os.listdir(path.parent))) if path.parent.is_dir() else None
         raise OSError(0, "There is no such file." + (f" Did you mean {near!r}?" if near else ""))
@@ -100,6 +102,10 @@ class DataFiles:
             shown = os.path.join(os.path.dirname(file.source.name or ""), file)
             self._rows[str(file)] = read_rows(decode(shown, self.content(file)))
         return self._rows[file]
+
+    def paths(self) -> list[Path]:
+        """Of the files that have been read."""
+        return [self._path(Text(name)) for name in self.contents if self.folder is not None]
 
     def _path(self, file: Text) -> Path:
         if self.folder is None:

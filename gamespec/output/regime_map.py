@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from gamespec.language.wording import counted, printable
+from gamespec.output.rows import regime_text
 
 Record = Mapping[str, Any]
 Floats = NDArray[np.float64]
@@ -86,9 +87,7 @@ def edges(centres: Floats) -> Floats:
 
 
 def _regime(record: Record) -> str | None:
-    if not record.get("equilibria"):
-        return None
-    return str(record["equilibria"][0].get("regime") or "an equilibrium")
+    return regime_text(record) if record.get("equilibria") else None
 
 
 def _wrapped(label: str) -> str:

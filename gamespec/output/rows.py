@@ -7,7 +7,7 @@ is of one game, so it has a row for each equilibrium, and a column for each numb
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -18,7 +18,7 @@ Keys: TypeAlias = tuple[str, ...]
 """Where a number stands in the JSON, such as ("choices", "a")."""
 
 _OPENING = ("spec", "name", "kind", "solver", "status")
-_CLOSING = ("regret", "regime", "count", "warnings", "errors")
+_CLOSING = ("exact", "regret", "regime", "count", "warnings", "errors")
 BATCH_COLUMNS = (*_OPENING, "equilibrium", "quantity", "player", "item", "value", *_CLOSING)
 FINGERPRINT = "fingerprint"
 
@@ -95,13 +95,16 @@ def record_from_cells(rows: list[dict[str, str]], is_sweep: bool) -> Record:
     equilibria: dict[str, Record] = {}
     for row in rows:
         blank = {"payoffs": {}, "regime": row["regime"]}
+        blank |= {"exact_payoffs": {}} if row["exact"] == "True" else {}
         equilibrium = equilibria.setdefault(row["equilibrium"], blank)
         if not is_sweep:
             if row["quantity"] == "payoffs":
                 equilibrium["payoffs"][row["player"]] = json.loads(row["value"] or "null")
             continue
         for column, cell in row.items():
-            if cell and column not in _NOT_NUMBERS:
+            if column.startswith("payoffs."):
+                _place(equilibrium, column, json.loads(cell or "null"))
+            elif cell and column not in _NOT_NUMBERS:
                 if _is_parameter(column):
                     parameters[column.removeprefix(_PARAMETER)] = json.loads(cell)
                 else:
@@ -114,11 +117,17 @@ def record_from_cells(rows: list[dict[str, str]], is_sweep: bool) -> Record:
     }
 
 
+def regime_text(record: Mapping[str, Any]) -> str:
+    """The sort of answer, or of each answer where there are several."""
+    regimes = (each.get("regime") or "an equilibrium" for each in record["equilibria"])
+    return " | ".join(dict.fromkeys(regimes))
+
+
 def error_text(error: Record) -> str:
     return f"Line {error['line']}: {error['message']}" if error["line"] else str(error["message"])
 
 
-def _place(equilibrium: Record, column: str, number: float) -> None:
+def _place(equilibrium: Record, column: str, number: float | None) -> None:
     field, _, name = column.partition(".")
     numbers = equilibrium.setdefault(field, {})
     owner = next((p for p in equilibrium["payoffs"] if name.startswith(f"{p}.")), None)
@@ -140,8 +149,12 @@ def _shared(record: Record) -> Row:
 
 
 def _judged(number: int, equilibrium: Record) -> Row:
-    regime = equilibrium["regime"] or None
-    return {"equilibrium": number, "regret": equilibrium["regret"], "regime": regime}
+    return {
+        "equilibrium": number,
+        "exact": "exact_payoffs" in equilibrium,
+        "regret": equilibrium["regret"],
+        "regime": equilibrium["regime"] or None,
+    }
 
 
 def _named(keys: Keys, numbers: Record) -> Iterator[tuple[Keys, float]]:

@@ -46,11 +46,11 @@ def sweep_figure(records: Sequence[Record], varied: Sequence[str]) -> Canvas:
         raise SpecError("No point of the sweep has an answer, so there is nothing to draw.")
     placed.sort(key=lambda record: [record["parameters"][name] for name in varied])
     draw = _draw_curves if len(varied) == 1 else _draw_map
-    several = any(len(record["equilibria"]) > 1 for record in placed)
+    several = len(varied) == 1 and any(len(record["equilibria"]) > 1 for record in placed)
     return drawn(
         lambda figure: draw(figure, placed, varied),
         placed[0].get("name") or placed[0].get("spec") or "",
-        "Where there are several equilibria, the first is shown." if several else "",
+        "Where there are several equilibria, the curves are those of the first." if several else "",
     )
 
 

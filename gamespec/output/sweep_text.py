@@ -11,7 +11,7 @@ from string import ascii_lowercase, ascii_uppercase
 
 from gamespec.language.numbers import Number, show, to_float
 from gamespec.language.wording import counted, display_width, listed, printable
-from gamespec.output.rows import Record, answer_numbers, error_text
+from gamespec.output.rows import Record, answer_numbers, error_text, regime_text
 from gamespec.output.summary import number_text, payoff_texts, shortened, tally
 from gamespec.output.text import Style, table_lines
 from gamespec.plugin.interface import Table
@@ -41,7 +41,7 @@ def render_sweep(
     sections = [[style(printable(title), "title"), printable(f"Sweep of {listed(sizes)}")]]
     if any(record["equilibria"] for record in done):
         sections.append(_points(axes, records))
-        regimes = _labels(records, _regime)
+        regimes = _labels(records, regime_text)
         sections.append(_changes("Regimes", "The regime", axes, regimes))
         sections.append(_map(axes, regimes))
         if any(len(each["payoffs"]) > 1 for record in done for each in record["equilibria"]):
@@ -108,11 +108,6 @@ def _labels(records: list[Record | None], label: Callable[[Record], str]) -> lis
     ]
 
 
-def _regime(record: Record) -> str:
-    regimes = dict.fromkeys(each["regime"] or "an equilibrium" for each in record["equilibria"])
-    return " | ".join(regimes)
-
-
 def _ranker(records: list[Record]) -> Callable[[Record], str]:
     """Inexact payoffs count as equal where they agree to six digits, or are both next to 0."""
     payoffs = (p for r in records for each in r["equilibria"][:1] for p in each["payoffs"].values())
@@ -120,7 +115,7 @@ def _ranker(records: list[Record]) -> Callable[[Record], str]:
 
     def ranking(record: Record) -> str:
         first = record["equilibria"][0]
-        exact = first.get("exact_payoffs", {})
+        exact, rounded = first.get("exact_payoffs", {}), "exact_payoffs" not in first
         if None in first["payoffs"].values():
             return "a payoff is not finite"
         values = {
@@ -132,7 +127,7 @@ def _ranker(records: list[Record]) -> Callable[[Record], str]:
             player
             for player, value in values.items()
             if value == ranked[0]
-            or (not exact and math.isclose(value, ranked[0], rel_tol=1e-6, abs_tol=noise))
+            or (rounded and math.isclose(value, ranked[0], rel_tol=1e-6, abs_tol=noise))
         ]
         rest = [player for player in values if player not in top]
         if not rest:

@@ -13,7 +13,8 @@ import re
 import shutil
 import sys
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from gamespec.language.errors import Problem, SpecError
@@ -102,6 +103,9 @@ class Store:
         # The identity of the result at each position of this run, or 0.
         self._order = array("Q")
         self._untidy = self._in_mid_write = False
+        self._any_answer = False
+        self.withheld: list[tuple[int, list[Row]]] = []
+        """Failures that replace no answer until this run has one, as a mistyped flag fails all."""
         self._created = not os.path.exists(path)
         with self._reporting():
             if os.path.exists(path) and not os.path.isfile(path):
@@ -130,12 +134,34 @@ class Store:
             return None
         state = fingerprints.state(task, record)
         stands = state != fingerprints.RETRY and stored[-1][FINGERPRINT].endswith(f"-{state}")
+        if stands:
+            self._note_answer()
         return record if stands else None
 
     def add(self, task: Task, record: Record) -> None:
         identity = self._identity(task)
         added = self._layout.rows(record)
         added[-1][FINGERPRINT] = f"{identity:016x}-{fingerprints.state(task, record)}"
+        if record["equilibria"]:
+            self._note_answer()
+        if self._any_answer or not self._has_answer(identity):
+            self._append(identity, added)
+        else:
+            self.withheld.append((identity, added))
+
+    def _note_answer(self) -> None:
+        self._any_answer = True
+        while self.withheld:
+            self._append(*self.withheld.pop())
+
+    def _has_answer(self, identity: int) -> bool:
+        if identity not in self._starts:
+            return False
+        with self._reporting():
+            stored = self._read(self._starts[identity])
+        return not stored[-1][FINGERPRINT].endswith(fingerprints.RETRY)
+
+    def _append(self, identity: int, added: list[Row]) -> None:
         self._in_mid_write = True
         with self._reporting():
             columns = self._layout.columns_for(added)
@@ -182,6 +208,7 @@ class Store:
                 if not line.endswith(b"\n"):
                     # Cut short, unless it is all there is and looks like nothing of ours.
                     _require(start > 0 or self._layout.start.startswith(line[:9]))
+                    _require(b"\r" not in line.rstrip())  # Whole lines, ended as on an old Mac.
                 elif line.strip() and self._layout.took_header(line):
                     start = end
                 elif line.strip():
@@ -252,6 +279,17 @@ class Store:
 
     def _error(self, message: str, line: int | None = None) -> SpecError:
         return SpecError(Problem(message, self._name, line))
+
+
+def spare_data_files(path: str, tasks: Iterable[Task]) -> None:
+    """Raises SpecError if a task reads its data from the file that is about to be replaced."""
+    if not os.path.isfile(path):
+        return
+    target = Path(path).resolve()
+    for task in tasks:
+        if target in task.files.paths():
+            message = f"{task.name} reads its data from this file. Give --out another name."
+            raise SpecError(Problem(message, path))
 
 
 def _require(condition: object) -> None:

@@ -176,9 +176,9 @@ FIRST_FORMAT = {
     '"status": "solved", "players": ["A"], "parameters": {}, "warnings": [], "errors": [], '
     '"equilibria": [{"payoffs": {"A": 1}, "regret": 0.0, "regime": "", "check": ""}], '
     '"format_version": 1, "fingerprint": "0123456789abcdef-0123456789abcdef"}\n',
-    "csv": "spec,name,kind,solver,status,equilibrium,quantity,player,item,value,regret,regime,"
-    "count,warnings,errors,fingerprint\n"
-    "old.yaml,,tree,backward-induction,solved,1,payoffs,A,,1,0.0,,,,,"
+    "csv": "spec,name,kind,solver,status,equilibrium,quantity,player,item,value,exact,regret,"
+    "regime,count,warnings,errors,fingerprint\n"
+    "old.yaml,,tree,backward-induction,solved,1,payoffs,A,,1,True,0.0,,,,,"
     "0123456789abcdef-0123456789abcdef\n",
 }
 
@@ -188,3 +188,47 @@ def test_files_in_the_first_format_still_open(resume, write, ending):
     out = write(FIRST_FORMAT[ending], f"out.{ending}")
     assert resume("solve", write(game()), "--out", out) == ["Calm"]
     assert out.read_text().startswith(FIRST_FORMAT[ending])
+
+
+@both_formats
+@pytest.mark.parametrize("slip", ["--solver=nsah", "--option=wrok=5", "--set=prise=5"])
+def test_a_mistyped_flag_costs_no_stored_answer(run, tmp_path, ending, slip):
+    words = "solve", games(tmp_path / "g", "A", "B"), "--out", (out := tmp_path / f"out.{ending}")
+    run(*words)
+    before = out.read_bytes()
+    done = run(*words, "--resume", slip)
+    assert (done.exit_code, out.read_bytes()) == (1, before)
+    assert "keeps its 2 earlier answers" in done.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--set", "prize=5"]])
+def test_a_spec_that_has_broken_loses_its_answer(run, tmp_path, flags):
+    words = "solve", games(tmp_path / "g", "A", "B"), "--out", (out := tmp_path / "out.jsonl")
+    run(*words)
+    (tmp_path / "g" / "00.yaml").write_text("kind: tree")
+    run(*words, "--resume", *flags)
+    assert [each["status"] for each in records(out.read_text())] == ["error", "solved"]
+
+
+def test_a_file_with_the_line_ends_of_an_old_mac_is_left_as_it_is(run, write, tmp_path):
+    words = "solve", write(game()), "--out", (out := tmp_path / "out.csv")
+    run(*words)
+    out.write_bytes(resaved := out.read_bytes().replace(b"\n", b"\r"))
+    assert "Cannot resume" in run(*words, "--resume").stderr
+    assert out.read_bytes() == resaved
+
+
+def test_a_data_file_is_never_overwritten(run, write):
+    data = write("7", "prize.txt")
+    done = run("solve", write(WITH_DATA), "--out", "prize.txt", "--overwrite")
+    assert (done.exit_code, data.read_text()) == (1, "7")
+    assert "reads its data from this file" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("other", "words"), [("5000000.25", "A earns more than B"), ("-inf", "not finite")]
+)
+def test_a_sweep_resumed_from_csv_draws_the_same_conclusions(run, write, other, words):
+    spec = write(f"kind: tree\nplayers: [A, B]\nparameters: {{x: 1}}\nroot: [5000000 + x, {other}]")
+    for _ in range(2):
+        assert words in run("sweep", spec, "--vary", "x=1..2", "--out", "o.csv", "--resume").stdout
