@@ -30,6 +30,17 @@ class Outputs:
         return ending == ".csv" or (self.form == "csv" and ending not in (".json", ".jsonl"))
 
 
+timeout_flag = click.option(
+    "--timeout", type=float, metavar="SECONDS", help="Give up on a game after this long."
+)
+
+
+def dismiss_helper() -> None:
+    """Ends the process that starts workers, if there is one."""
+    if spawning := sys.modules.get("gamespec.runs.spawning"):
+        spawning.dismiss_helper()
+
+
 def with_workers(command: Command) -> Command:
     """Gives a command --jobs, --timeout and --scheduler, as its argument `workers`."""
 
@@ -40,9 +51,7 @@ def with_workers(command: Command) -> Command:
         metavar="N",
         help="Solve in N worker processes.  [default: the cores, when the work pays for it]",
     )
-    @click.option(
-        "--timeout", type=float, metavar="SECONDS", help="Give up on a game after this long."
-    )
+    @timeout_flag
     @click.option("--scheduler", metavar="ADDRESS", help="Solve on this Dask cluster.")
     @functools.wraps(command)
     def gathered(
@@ -55,8 +64,7 @@ def with_workers(command: Command) -> Command:
         try:
             return command(workers=workers, **given)
         finally:
-            if spawning := sys.modules.get("gamespec.runs.spawning"):
-                spawning.dismiss_helper()
+            dismiss_helper()
 
     return gathered
 

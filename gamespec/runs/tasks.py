@@ -67,10 +67,15 @@ class Task:
         try:
             with blaming("gamespec", self.name):
                 spec = self.spec(registry)
-                result = solve_spec(spec, settings, registry, progress)
+                result = self._solved(spec, settings, registry, progress)
         except SpecError as error:
             result = unsolved(spec, self.name, error)
         return replace(result, parameters={**result.parameters, **self.point})
+
+    def _solved(
+        self, spec: Spec, settings: Settings, registry: Registry, progress: Progress
+    ) -> Result:
+        return solve_spec(spec, settings, registry, progress)
 
     def lost(self, reason: str) -> Result:
         """The result that stands for one that never came."""

@@ -13,6 +13,7 @@ from gamespec.plugin import Candidate, Solver
 from gamespec.plugin.registry import installed, registry_with
 from gamespec.resources import GALLERY
 from gamespec.testing import check_solver
+from tests.runs.rig import MOODY, game
 
 ENTRY = GALLERY / "entry-deterrence.yaml"
 HEAD = "from gamespec.plugin import *\n"
@@ -107,6 +108,16 @@ def test_compare_tabulates_each_solver_and_says_who_declined(run, write):
     assert re.search(r"backward-induction +solved +3/4 +3/2 +0 +[\d.]+ ms", compared.stdout)
     assert "'shy' cannot take this game: too deep." in compared.stdout
     assert compared.exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("mood", "flags", "words"), [("Exits", [], "7"), ("Hangs", ["--timeout", "3"], "limit of 3 s")]
+)
+def test_compare_outlives_a_solver_that_crashes_or_hangs(run, write, mood, flags, words):
+    compared = run("compare", write(game(mood)), "--plugin", MOODY, *flags)
+    assert re.search(r"moody +error +- ", compared.stdout)
+    assert re.search(r"nash +solved +1 +2 +0 ", compared.stdout)
+    assert re.search(f"moody: .*{words}", compared.stdout)
 
 
 @pytest.fixture

@@ -1,0 +1,40 @@
+"""One solver's timed run on a game, for a comparison."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, fields, replace
+
+from gamespec.language.draft import Progress
+from gamespec.output.result import Result
+from gamespec.plugin.registry import Registry
+from gamespec.runs.settings import Settings
+from gamespec.runs.solving import solve_spec, without_expectation
+from gamespec.runs.spec import Spec
+from gamespec.runs.tasks import Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial(Task):
+    """The `diagnostics` of its result hold only `seconds`, which leave out building the game."""
+
+    quick: float
+    """A solve of fewer seconds is timed on a second run, as the first pays for imports."""
+
+    @staticmethod
+    def of(task: Task, solver: str, quick: float) -> Trial:
+        given = {field.name: getattr(task, field.name) for field in fields(task)}
+        given["settings"] = replace(task.settings, solver=solver)
+        return Trial(**given, quick=quick)
+
+    def _solved(
+        self, spec: Spec, settings: Settings, registry: Registry, progress: Progress
+    ) -> Result:
+        spec, _ = without_expectation(spec, settings, registry)
+        for _ in range(2):
+            start = time.perf_counter()
+            result = solve_spec(spec, replace(settings, parameters={}), registry, progress)
+            seconds = time.perf_counter() - start
+            if seconds > self.quick or result.interrupted:
+                break
+        return replace(result, diagnostics={"seconds": seconds})
