@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 
 from gamespec.kinds.continuous.model import ContinuousGame, Move, Variable
 from gamespec.kinds.continuous.policy import play_on
-from gamespec.kinds.continuous.rules import ANSWER_SLACK, Rules
+from gamespec.kinds.continuous.rules import ANSWER_SLACK, Flags, Rules
 from gamespec.language.formula.floats import Floats
 from gamespec.language.numbers import show
 from gamespec.plugin.interface import Equilibrium, Picture
@@ -65,8 +65,13 @@ class _Drawing:
             handles.append(
                 Line2D([], [], color="0.9", linewidth=8, label=f"Not open to {follower}")
             )
-        curve = self._curve(axes, x, plays[0], plays[1], high - low, self.colours[0])
+        allowed = self._allowed(first, x, plays)
+        replies = np.where(allowed, plays[1], np.nan)
+        curve = self._curve(axes, x, plays[0], replies, high - low, self.colours[0])
         curve.set_label(f"{follower}'s best reply")
+        if barred := _barred(axes, x, plays[0], np.where(allowed, np.nan, plays[1])):
+            barred.set_label(f"Breaks a constraint of {leader}")
+            handles.append(barred)
         mark = self._mark(axes, *self.path[:, 0])
         where = ", ".join(f"{v.name} = {show(self.path[v.index].item(), 4)}" for v in (x, y))
         mark.set_label(f"Equilibrium: {_short(where, 44)}")
@@ -111,21 +116,23 @@ class _Drawing:
         values[~np.isfinite(values)] = np.nan
         if not variable.whole:
             values[values < best - _depth_shown(choices, best - values, at)] = np.nan
-        allowed = self.rules.allows([move] * (variable.fixed is None), plays, ANSWER_SLACK)
-        spread = np.fmax.reduce(values) - np.fmin.reduce(values)
         colour = self.colours[move.player % len(self.colours)]
+        allowed = self._allowed(move, variable, plays)
+        spread = np.fmax.reduce(values) - np.fmin.reduce(values)
         self._curve(axes, variable, choices, np.where(allowed, values, np.nan), spread, colour)
-        barred = np.where(allowed, np.nan, values)
-        if shows_barred := not np.isnan(barred).all():
-            axes.plot(choices, barred, "x" if variable.whole else ":", color="0.55")
+        barred = _barred(axes, variable, choices, np.where(allowed, np.nan, values))
         self._mark(axes, at, best)
         axes.set_title(f"{_short(variable.name)} = {show(at, 4)}", fontsize="medium")
         axes.set(xlabel=_short(variable.name), ylabel=f"{self._name(move)}'s payoff")
         axes.locator_params(nbins=5)
-        axes.locator_params("x", integer=variable.whole)
+        long_labels = not 0.01 <= abs(choices).max() < 10_000
+        axes.locator_params("x", integer=variable.whole, nbins=3 if long_labels else 5)
         if variable.whole:
             axes.margins(0.2 if len(choices) < 5 else 0.05)
-        return shows_barred
+        return barred is not None
+
+    def _allowed(self, move: Move, variable: Variable, plays: Floats) -> Flags:
+        return self.rules.allows([move] * (variable.fixed is None), plays, ANSWER_SLACK)
 
     def _plays(self, stage: int, variable: Variable, count: int) -> Floats:
         """The path with this one choice varied, and the later stages' replies to it."""
@@ -193,6 +200,13 @@ class _Drawing:
 
     def _name(self, move: Move) -> str:
         return _short(self.game.players[move.player])
+
+
+def _barred(axes: Axes, variable: Variable, xs: Floats, ys: Floats) -> Line2D | None:
+    """A grey line over the choices that break a constraint, if there are any."""
+    if np.isnan(ys).all():
+        return None
+    return axes.plot(xs, ys, "x" if variable.whole else ":", color="0.4", linewidth=2)[0]
 
 
 def _label_spots(

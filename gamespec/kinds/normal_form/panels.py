@@ -37,9 +37,9 @@ def panels(game: NormalFormGame) -> list[Panel]:
         return []
     payoffs = [table.objects() for table in game.payoffs]
     best = [best_replies(game, player) for player in range(len(shape))]
-    # Fifths or tenths suggest that the table was typed in decimals.
+    # Fifths, tenths, or halves of large amounts suggest that the table was typed in decimals.
     fractions = (x for table in payoffs for x in table.flat if isinstance(x, Fraction))
-    in_decimals = any(x.denominator % 5 == 0 for x in fractions)
+    in_decimals = any(x.denominator % 5 == 0 or abs(x) > 100 for x in fractions)
 
     def cell(*at: int) -> Cell:
         return Cell(

@@ -90,3 +90,23 @@ def test_two_choices_are_drawn_as_a_reaction_curve():
 def test_larger_games_get_a_panel_for_each_choice():
     figure = gamespec.solve(GALLERY / "principal-and-agent.yaml").plot()
     assert [a.get_title() for a in figure.axes] == ["wage = 0.06", "share = 0.8", "effort = 0.8"]
+
+
+def test_the_reaction_curve_is_grey_where_the_leaders_constraint_fails():
+    spec = {
+        "kind": "sequential-continuous",
+        "players": ["A", "B"],
+        "stages": [
+            {"player": "A", "choose": {"x": [0, 1]}, "subject_to": ["y <= 0.25"]},
+            {"player": "B", "choose": {"y": [0, 1]}},
+        ],
+        "payoffs": {"A": "x", "B": "-(y - x/2)^2"},
+    }
+    lines = {
+        line.get_label(): line.get_xydata() for line in gamespec.solve(spec).plot().axes[0].lines
+    }
+    open_, barred = (
+        [x for x, y in lines[label] if y >= 0]
+        for label in ("B's best reply", "Breaks a constraint of A")
+    )
+    assert max(open_) == pytest.approx(0.5) and 0.5 < min(barred) < 0.51
