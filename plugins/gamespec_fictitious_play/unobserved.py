@@ -9,6 +9,7 @@ changes from that previous time to the next, so the cases add up to the payoff.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -61,9 +62,7 @@ class _Cases:
             weights = self._multinomial(len(self.game.players) - 1, chances[0])
             worth = np.einsum("rcij,cij->rc", self.table, weights)
         else:
-            roles = np.arange(self.game.roles)
-            others = np.array([np.delete(roles, role) for role in roles])
-            worth = _one_by_one(self.table, chances[others])
+            worth = _one_by_one(self.table, chances.take(self._others, axis=0))
         return np.concatenate([np.bincount(self.time, row, count) for row in worth], dtype=float)
 
     def slopes(self, mix: Floats, role: int, other: int) -> Floats:
@@ -81,7 +80,17 @@ class _Cases:
         earlier, later = np.zeros((2, *mixes.shape))
         earlier[:, 1:] = np.cumsum(mixes[:, :-1], axis=1)
         later[:, :-1] = np.cumsum(mixes[:, :0:-1], axis=1)[:, ::-1]
-        return np.stack([earlier[:, self.before], mixes[:, self.time], later[:, self.time]], axis=1)
+        return np.hstack([earlier, mixes, later]).take(self._places, axis=1)
+
+    @cached_property
+    def _places(self) -> Indices:
+        count = len(self.game.times)
+        return np.stack([self.before, count + self.time, 2 * count + self.time])
+
+    @cached_property
+    def _others(self) -> Indices:
+        roles = np.arange(self.game.roles)
+        return np.array([np.delete(roles, role) for role in roles])
 
     def _multinomial(self, others: int, chances: Floats) -> Floats:
         """By [case, before, beside], the chance that identical players fall that way."""
