@@ -15,7 +15,7 @@ from gamespec.output import markup
 from gamespec.plugin.registry import installed
 from gamespec.runs.api import SpecSource, as_spec
 from gamespec.runs.building import build
-from gamespec.runs.settings import Settings
+from gamespec.runs.settings import Settings, as_mapping
 from gamespec.runs.solving import solve_spec, unsolved
 from gamespec.runs.spec import Spec
 
@@ -45,8 +45,8 @@ def explore(
         raise ImportError(message) from None
     settings = Settings(
         solver=solver,
-        parameters=parameters or {},
-        options=options or {},
+        parameters=as_mapping(parameters),
+        options=as_mapping(options),
         all=all,
         max_states=max_states,
     )

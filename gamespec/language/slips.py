@@ -93,7 +93,8 @@ def doubtful_comma(items: Sequence[Any]) -> tuple[Text, str] | None:
     if all(tight) or not any(tight) or any(map(all, pairwise(tight))):
         return None
     left, right = items[tight.index(True) :][:2]
-    return left, f"{left},{right} is read as two numbers. If it is one, write {left}.{right}."
+    meant = f"{left}{right} or {left}.{right}" if len(right) == 3 else f"{left}.{right}"
+    return left, f"{left},{right} is read as two numbers. If it is one, write {meant}."
 
 
 def explain(source: Source, error: yaml.YAMLError) -> list[Problem]:

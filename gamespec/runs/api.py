@@ -11,7 +11,7 @@ from gamespec.language import limits
 from gamespec.output.result import Result
 from gamespec.plugin.registry import installed
 from gamespec.runs.building import build
-from gamespec.runs.settings import Settings
+from gamespec.runs.settings import Settings, as_mapping
 from gamespec.runs.solving import solve_spec
 from gamespec.runs.spec import Origin, Spec, read_spec
 
@@ -44,8 +44,8 @@ def solve(
     """
     settings = Settings(
         solver=solver,
-        parameters=parameters or {},
-        options=options or {},
+        parameters=as_mapping(parameters),
+        options=as_mapping(options),
         all=all,
         full=full,
         max_states=max_states,

@@ -9,7 +9,7 @@ from typing import Any
 from gamespec.language import limits
 from gamespec.output.result import Result
 from gamespec.runs.api import SpecSource
-from gamespec.runs.settings import Settings
+from gamespec.runs.settings import Settings, as_mapping
 from gamespec.runs.spec import Spec
 
 
@@ -38,8 +38,8 @@ def solve_many(
     workers = Workers(jobs=jobs, timeout=timeout, scheduler=scheduler)
     settings = Settings(
         solver=solver,
-        parameters=dict(parameters or {}),
-        options=dict(options or {}),
+        parameters=as_mapping(parameters),
+        options=as_mapping(options),
         all=all,
         max_states=max_states,
         allow_outside_files=allow_outside_files,
@@ -80,8 +80,8 @@ def sweep(
     workers = Workers(jobs=jobs, timeout=timeout, scheduler=scheduler)
     settings = Settings(
         solver=solver,
-        parameters=dict(parameters or {}),
-        options=dict(options or {}),
+        parameters=as_mapping(parameters),
+        options=as_mapping(options),
         all=all,
         max_states=max_states,
         allow_outside_files=allow_outside_files,

@@ -36,6 +36,11 @@ class Settings:
             raise SpecError("'max_states' must be a number, and at least 1.")
 
 
+def as_mapping(given: Any) -> Any:
+    """A copy of what has `items`, such as a DataFrame's row. `Settings` refuses the rest."""
+    return {} if given is None else dict(given.items()) if hasattr(given, "items") else given
+
+
 def as_nodes(values: Mapping[str, Any], flag: str, file: str | None) -> dict[str, Node]:
     """Values from the command line or from Python, as if they had been written in the spec."""
     nodes = {}

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from gamespec.language.draft import Progress, no_progress
 from gamespec.language.errors import Problem, SpecError
+from gamespec.language.nodes import Map
 from gamespec.language.numbers import to_float
 from gamespec.output.result import Result
 from gamespec.plugin.interface import Candidate, Equilibrium, Request, Solver
@@ -42,7 +43,7 @@ def solve_spec(
         except PluginFault as fault:
             result = replace(_blank(spec, built), solver=name, errors=fault.errors)
         except SpecError as error:
-            refusals += [e if e.file else replace(e, file=spec.path) for e in error.errors]
+            refusals += [e if e.file else _placed(e, spec, settings) for e in error.errors]
             history.append(f"{name} could not take this game")
             continue
         result = replace(result, solver_reason="; ".join(history) or attempt.reason)
@@ -82,6 +83,16 @@ def without_expectation(spec: Spec, settings: Settings, registry: Registry) -> t
     """The spec, built once for any solver: each may rightly find another equilibrium."""
     built = replace(build(spec, settings, registry), expectation=None)
     return replace(spec, _built=built), built
+
+
+def _placed(problem: Problem, spec: Spec, settings: Settings) -> Problem:
+    """A solver sees only its options' values, so its complaint is put at the option it quotes."""
+    written = spec._document.get("solver")
+    for option, value in written.items() if isinstance(written, Map) else ():
+        if f"'{option}'" in problem.message and option not in settings.options:
+            placed: Problem = value.problem(problem.message)
+            return placed
+    return replace(problem, file=spec.path)
 
 
 def _blank(spec: Spec, built: Built) -> Result:

@@ -49,7 +49,7 @@ def _options(problem: Problem, first: int) -> dict[int, list[float]]:
             )
             linear = graph.degree(problem.payoffs[move.player], 1 << variable) <= 1
             if problem.whole[variable] and high - low < _MOST_SCENARIOS:
-                options[variable] = np.arange(np.ceil(low), np.floor(high) + 1).tolist()
+                options[variable] = np.arange(np.ceil(low - 1e-9), high + 1e-9).tolist()
             elif linear and not move.constraints and high - low < np.inf and not problem.quadratic:
                 options[variable] = [low, high]
             else:

@@ -2,6 +2,7 @@ import json
 import pickle
 from fractions import Fraction
 
+import pandas
 import pytest
 
 import gamespec
@@ -195,6 +196,18 @@ def test_a_decimal_comma_in_a_list_of_any_length_gets_a_warning(write, numbers, 
     assert list(gamespec.solve(path).warnings) == [warning] * doubted
 
 
+def test_a_comma_before_three_digits_may_stand_between_thousands(write):
+    path = write("kind: tree\nplayers: [A]\nparameters: {x: [1,000, 20]}\nroot: [len(x)]")
+    assert gamespec.solve(path).warnings[0].endswith("write 1000 or 1.000.")
+
+
+def test_parameters_may_be_a_row_of_a_data_frame():
+    result = gamespec.solve(
+        GALLERY / "parent-game.yaml", parameters=pandas.Series({"q": 3, "s": 2})
+    )
+    assert (result.parameters["q"], result.parameters["s"]) == (3, 2)
+
+
 def test_a_data_file_without_its_key_is_recognised(errors):
     (error,) = errors("kind: tree\nplayers: [A]\nparameters: {x: my rows.csv}\nroot: [len(x)]")
     assert "{file: my rows.csv}" in error.message
@@ -213,3 +226,16 @@ def test_each_unknown_name_in_a_formula_is_shown_once(errors):
 def test_malformed_parameters_do_not_make_every_formula_wrong(errors):
     (error,) = errors(CHOICE.replace("{gift: 1/3, double: 2 * gift}", "[gift, double]"))
     assert error.line == 3
+
+
+def test_a_solvers_complaint_about_an_option_points_at_it(errors):
+    (error,) = errors("""
+        kind: simultaneous-timing
+        players: 2
+        times: 1..3
+        payoffs: time
+        solver:
+          name: fictitious-play
+          plans: [[1], [7]]
+    """)
+    assert (error.line, error.column) == (7, 10) and "7 is not one of" in error.message

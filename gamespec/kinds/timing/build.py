@@ -77,11 +77,14 @@ def _formulas(draft: Draft) -> list[Formula]:
     if isinstance(node, Text):
         return [draft.formula(node, VARIABLES)] * (1 if identical else len(draft.players))
     nothing = Text("0").at(node.source, node.mark)
-    entries = [nothing if entry is None else entry for entry in draft.payoffs(node)]
-    if identical and len(set(entries)) > 1:
+    by_other_names = identical and isinstance(node, Map) and not node.keys() <= set(draft.players)
+    given = () if by_other_names else draft.payoffs(node)
+    entries = [nothing if entry is None else entry for entry in given]
+    if identical and len(set(entries)) != 1:
         raise node.error(
-            "Counted players are identical, so they share one payoff formula. To give each its "
-            "own, list their names, as in players: [Ann, Bob]."
+            "Counted players are identical, so they share one payoff formula, such as "
+            "'time if rank == 1 else 0'. To give each its own, list their names, as in "
+            "players: [Ann, Bob]."
         )
     formulas = []
     for entry in entries[:1] if identical else entries:
