@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-# Something other than a number: an `e` counts only outside an exponent.
-WORD = re.compile(r"(?![eE][-+]?\d)[^\W\d_]|(?<![\d.])[eE]")
+# A letter, but not the `e` of an exponent. The plain range in front speeds up the scan.
+WORD = re.compile(r"[^ -@](?<=[^\W\d_])(?:(?<![eE])|(?![-+]?\d)|(?<![\d.][eE]))")
 NUMERIC = re.compile(r"[-+]?[.,]?\d[-+\d.,/eE ]*")
 _MISSING = re.compile(r"#[A-Z/0]+[!?]?|N/?A|[-+]?(?i:nan|inf|infinity|null|none)|n/a")
 # Such as `$4`, `5%` or `4O`.
