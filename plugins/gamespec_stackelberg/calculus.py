@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import product
 
+import numpy as np
+
 from gamespec_stackelberg.graph import COMPARISONS, ONE, ZERO, Graph
 
 _STEPS = ("floor", "ceil", "//", "not", "sign", *COMPARISONS)
@@ -73,6 +75,32 @@ class Calculus(Graph):
         inner = self.below([node], using=using)
         found = [self.args[each][-1] for each in inner if self.ops[each] in ("exp", "/")]
         return [each for each in found if self.uses[each] & using]
+
+    def domains(self, nodes: Iterable[int], using: int) -> list[int]:
+        """Expressions that must not be negative, as their roots or logarithms are taken."""
+        found = []
+        for each in self.below(nodes, using=using):
+            op, args = self.ops[each], self.args[each]
+            fractional = op == "^" and self.constants.get(args[1], 0.5) % 1 != 0
+            if (fractional or op == "sqrt" or op.startswith("log")) and self.uses[args[0]] & using:
+                found.append(args[0])
+        return found
+
+    def ordinal(self, node: int, using: int) -> int:
+        """What ranks plays as the node does, without an outer exp that may underflow."""
+        plain = node = self.varying(node, using)
+        falls = False
+        while (op := self.ops[node]) in ("neg", "*", "/"):
+            *_, last = args = self.args[node]
+            fixed = [arg for arg in (args if op == "*" else args[1:]) if self.constants.get(arg)]
+            if op != "neg" and not (fixed and np.isfinite(self.constants[fixed[0]])):
+                break
+            falls ^= op == "neg" or bool(self.constants[fixed[0]] < 0)
+            node = last if op == "neg" else next(arg for arg in args if arg != fixed[0])
+        if op != "exp":
+            return plain
+        inner = self.ordinal(self.args[node][0], using)
+        return self.negate(inner) if falls else inner
 
     def branches(self, node: int, using: int) -> list[int] | None:
         """Smooth expressions, one of which it equals at each point; None if there are many."""

@@ -26,7 +26,8 @@ def extents(problem: Problem) -> Floats:
     graph, random = problem.graph, np.random.default_rng(0)
     constraints = problem.all_constraints
     owners = [move.player for move in problem.game.moves for _ in move.variables]
-    slopes = [graph.slope(problem.payoffs[owner], v) for v, owner in enumerate(owners)]
+    aims = [graph.ordinal(payoff, -1) for payoff in problem.payoffs]
+    slopes = [graph.slope(aims[owner], v) for v, owner in enumerate(owners)]
     found = np.full(problem.count, np.inf)
     for round_ in range(3):
         for variable in range(problem.count):

@@ -44,6 +44,7 @@ class Line:
         self._edges = problem.edges(variable)
         self._walls = [*goal.constraints, *switches]
         self._kinks = Roots(graph, curved + switches, variable, responding)
+        self._domain = Roots(graph, graph.domains(problem.risky, own), variable, responding)
         branches = None if responding else graph.branches(goal.objective, own)
         slopes = [graph.slope(branch, variable) for branch in branches or ()]
         # A narrow bump, which a scan may step over, stands where an exponent or a divisor turns.
@@ -191,10 +192,12 @@ class Line:
             i for i in range(len(points)) if not (self.responding | 1 << self.variable) >> i & 1
         ]
         reach = FAR * (1 + abs(finite(points[earlier])).max(axis=0, initial=0))
-        kinks = self._kinks.at(points, origin)
+        ends = np.sort(self._domain.at(points, origin), axis=0)
+        kinks = np.vstack([self._kinks.at(points, origin), ends])
         # A payoff may jump at a kink, so both of its sides are sampled too.
         nudge = 1e-13 * np.maximum(abs(kinks), 1e-3 * np.minimum(high - low, 1))
-        peaks = self._peaks.at(points, origin)
+        # Between two ends of its domain, a payoff may be defined where no scan would fall.
+        peaks = np.vstack([self._peaks.at(points, origin), (ends[1:] + ends[:-1]) / 2])
         if len(low) <= FEW:
             peaks = np.vstack(
                 [peaks, *(self._top_of(bell, points, low, high) for bell in self._bells)]

@@ -138,7 +138,8 @@ class Stage:
             # Other variables that have run off with this one keep their proportions.
             along = [r for r in self.rows if r == row or (abs(point[r]) > 1e9 and abs(at) > 1e9)]
             probes[along] *= [1e-6, 1e-3, 1, 1e3]
-            values = self._values(move, self.replies(self._confined(probes)))
+            outcome = self.replies(self._confined(probes))
+            values = self._values(move, outcome)
             rises = np.diff(values)
             way = f"{variable.name} {'rises' if at > 0 else 'falls'}"
             if values[2] == np.inf or (rises[2] > 0 and rises[2] >= 0.99 * rises[1] > 0):
@@ -146,7 +147,9 @@ class Stage:
                 raise self._unbounded(move, variable, way, f"Give {variable.name} {bound} bound.")
             last = self.rows[-1] + 1 == self.problem.count
             smooth = last and self.problem.graph.is_smooth([self.problem.payoffs[move.player]], -1)
-            if rises[2] >= 0 and values[2] > values[0] and (smooth or abs(at) > 1e9):
+            # Far out, an exponential payoff no longer shows that it rises, but its exponent does.
+            order = self.problem.judge(self.problem.goal(move, -1), outcome)[0]
+            if order[3] >= order[2] > order[0] and (smooth or abs(at) > 1e9):
                 self._warn(move, f"{way} without end")
 
     def _note_limit(self, move: Move, point: Floats, limit: Outcome, swing: float) -> None:

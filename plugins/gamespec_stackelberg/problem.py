@@ -120,7 +120,7 @@ class Problem:
     def goal(self, move: Move, using: int) -> Goal:
         """The mover's goal while the variables in `using` are open."""
         return Goal(
-            self.graph.varying(self.payoffs[move.player], using),
+            self.graph.ordinal(self.payoffs[move.player], using),
             tuple(self.constraints[move]),
             self.favours(using, move),
             move=move,
@@ -134,7 +134,7 @@ class Problem:
             # Later moves keep to their own constraints anyway.
             earlier = [m for m in theirs if not using & bits(v.index for v in m.variables)]
             limits = tuple(c for m in earlier for c in self.constraints[m] if graph.uses[c] & using)
-            payoff = graph.varying(self.payoffs[player], using)
+            payoff = graph.ordinal(self.payoffs[player], using)
             if own is not None and player == own.player:
                 found += [Goal(0, limits)] if limits else []
             elif payoff or limits:

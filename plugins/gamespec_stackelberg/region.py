@@ -13,6 +13,7 @@ from gamespec_stackelberg.graph import Flags, Floats, Ints
 from gamespec_stackelberg.problem import Problem, finite
 
 _VAST = 1000
+_LAVISH = 30
 
 
 class Region:
@@ -27,6 +28,10 @@ class Region:
         self._extents = problem.extents[self.variables]
         ends = [end for variable in variables for end in problem.bounds[variable]]
         self._tangled = any(problem.graph.uses[end] & bits(variables) for end in ends)
+        own = bits(variables)
+        self._budgets = (
+            [] if self._tangled else [c for c in limits if problem.graph.degree(c, own) == 1]
+        )
         self._real = np.array([[not problem.whole[variable]] for variable in variables])
 
     def units(self, points: Floats) -> Floats:
@@ -38,7 +43,21 @@ class Region:
             width = np.where(high > low, high - low, 1)
             guess = np.where(width < np.inf, width, 10 * np.maximum(known, abs(anchor(low, high))))
             units.append(np.where(width > _VAST * extent, extent, guess))
-        return np.array(units)
+        return self._within_budgets(points, np.array(units)) if self._budgets else np.array(units)
+
+    def _within_budgets(self, points: Floats, units: Floats) -> Floats:
+        """At a very high price, what a budget can buy is all of an interval that matters."""
+        graph, corner = self.problem.graph, points.copy()
+        for variable in self.variables:
+            corner[variable] = self.problem.interval(variable, corner)[0]
+        nodes = [
+            n for c in self._budgets for n in (c, *(graph.slope(c, v) for v in self.variables))
+        ]
+        rows = graph.evaluate(nodes, corner).reshape(len(self._budgets), -1, *points.shape[1:])
+        left, prices = -rows[:, :1], rows[:, 1:]
+        caps = (left > 0) & (prices > 0) & (prices >= 0).all(axis=1, keepdims=True)
+        most = np.where(caps, left / prices, np.inf).min(axis=0)
+        return np.where(units > _LAVISH * most, most, units)
 
     def spread(self, points: Floats, shares: Floats) -> Floats:
         """For each point in turn, a copy at each column of shares of the intervals."""

@@ -62,7 +62,8 @@ class Survey:
         slope[slight | (step <= 1e-13 * abs(at)) | (abs(slope) * span <= 8 * EPSILON * size)] = 0
         slope[value == -np.inf] = np.nan
         # A peak counts as reached a hair short of its top.
-        noise = self._noise * size + finite((slope == 0) * abs(curve) * (2e-13 * at) ** 2)
+        hair = np.minimum(2e-13 * abs(at), 2 * step + 4 * EPSILON * abs(at))
+        noise = self._noise * size + finite((slope == 0) * abs(curve) * hair**2)
         np.maximum.at(self._best, owners, value - noise)
         fields = (at, value, slope, curve, noise, gap, outcome.pieces, unit, at_crossing + 0 * at)
         first = len(self.owners)

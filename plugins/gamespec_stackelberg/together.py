@@ -27,10 +27,10 @@ from gamespec_stackelberg.problem import (
     joined,
     near_best,
     put,
-    starts_of,
     taken,
 )
 from gamespec_stackelberg.region import Region, shares
+from gamespec_stackelberg.stretch import Stretch
 
 _ROUNDS = 16
 # This many different equilibria suggest that there are more between them.
@@ -84,12 +84,15 @@ class Together:
         best, gaps = self.problem.best(Goal(0, (), self._favours), owners, outcome, 0)
         if (gaps[owners[restless]] > 0).any() and self.moves not in self.problem.unsettled:
             self.problem.unsettled.append(self.moves)
-        known = self._distinct(np.flatnonzero(outcome.gaps == 0), owners, outcome.points)
-        plenty = np.flatnonzero(np.bincount(owners[known], minlength=count) >= _PLENTY)
         chosen, self.doubts = taken(outcome, best), []
-        if plenty.size and self._favours and (count <= FEW or self.later.depth == 0):
-            put(chosen, plenty, self._among_many(taken(outcome, known), owners[known], plenty))
-            self._note_doubt()
+        if self._favours and not self._unique and (count <= FEW or self.later.depth == 0):
+            known = self._distinct(np.flatnonzero(outcome.gaps == 0), owners, outcome.points)
+            stretch = Stretch(self.problem, self.region, self._favours, self._equilibria)
+            plenty = np.bincount(owners[known], minlength=count).max() >= _PLENTY
+            if (
+                known.size and stretch.improve(chosen, outcome.points[:, known], owners[known])
+            ) or plenty:
+                self._note_doubt()
         return chosen
 
     def _note_doubt(self) -> None:
@@ -99,25 +102,9 @@ class Together:
             "among those that the search found."
         ]
 
-    def _among_many(self, known: Outcome, owners: Ints, plenty: Ints) -> Outcome:
-        """Equilibria may form a stretch, so zoom in on the line through the best and another."""
-        goal, count, size = Goal(0, (), self._favours), len(plenty), 9
-        wanted = np.isin(owners, plenty)
-        known, owners = taken(known, wanted), np.searchsorted(plenty, owners[wanted])
-        best = taken(known, self.problem.best(goal, owners, known, 0)[0])
-        offsets = (known.points - best.points[:, owners])[self.variables]
-        furthest = np.lexsort((-abs(offsets).sum(axis=0), owners))[starts_of(np.sort(owners))]
-        reach = offsets[:, furthest, None]
-        tries = np.arange(count).repeat(size)
-        for _ in range(12 if count <= FEW else 6):
-            starts = best.points.repeat(size, axis=1)
-            starts[self.variables] += (reach * np.linspace(-1, 1, size)).reshape(len(reach), -1)
-            found, settled = self._settle(self.region.confine(starts), tries)
-            settled &= found.gaps + self._own_gaps(found.points) == 0
-            pool = joined([best, taken(found, settled)])
-            pool_owners = np.concatenate([np.arange(count), tries[settled]])
-            best, reach = taken(pool, self.problem.best(goal, pool_owners, pool, 0)[0]), reach / 4
-        return best
+    def _equilibria(self, starts: Floats) -> tuple[Outcome, Flags]:
+        found, settled = self._settle(starts, np.arange(starts.shape[1]))
+        return found, settled & (found.gaps + self._own_gaps(found.points) == 0)
 
     def _starts(self, points: Floats) -> Floats:
         size = len(self.variables)
@@ -222,8 +209,11 @@ class Together:
             picks = self.problem.favourite(self._favours, owners[least], outcome.points[:, least])
             centre, radius = tried.ravel()[least[picks]], radius / 8
         best = low[..., 0] + centre * (high - low)[..., 0]
-        best[self.variables] = np.char.mod("%.11g", best[self.variables]).astype(float)
-        return self.region.confine(best)
+        short = best.copy()
+        short[self.variables] = np.char.mod("%.11g", best[self.variables]).astype(float)
+        both = self.region.confine(np.hstack([short, best]))
+        regrets = self._regrets(self.later.solve(both)).reshape(2, -1)
+        return np.where(regrets[0] <= regrets[1], *np.hsplit(both, 2))
 
     def _regrets(self, current: Outcome) -> Floats:
         total = np.zeros(len(current.gaps))

@@ -18,6 +18,7 @@ EPSILON = float(np.finfo(np.float64).eps)
 ANSWER_SLACK = 1e-9
 # A deviation gets less room than the answer, so that it cannot gain by bending a constraint.
 DEVIATION_SLACK = 1e-14
+_FAINT = -20
 
 
 class Rules:
@@ -68,6 +69,15 @@ class Rules:
             parts = [sizes[arg] for arg in step.args]
             sizes.append(_size(step.op, value, [values[arg] for arg in step.args], parts))
         return np.where(np.isfinite(sizes[-1]), sizes[-1], np.zeros(points.shape[1:]))
+
+    def faded(self, formula: Formula, play: Floats, points: Floats) -> Flags:
+        """Where a point differs from the play in an exp that is too small, at both, to show it."""
+        hidden = np.zeros(points.shape[1:], bool)
+        for step in formula.steps:
+            if step.op == "exp":
+                here, there = (self.value(formula.part(step.args[0]), p) for p in (play, points))
+                hidden |= (np.maximum(here, there) < _FAINT) & ~np.isclose(here, there, 1e-12, 0)
+        return hidden
 
     def room(self, constraint: Constraint, points: Floats, slack: float) -> Floats:
         return slack * (self.size(constraint.left, points) + self.size(constraint.right, points))

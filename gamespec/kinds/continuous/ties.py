@@ -39,6 +39,7 @@ def _tied(search: Search, play: Floats, options: Floats, values: Floats) -> Floa
     current = rules.payoff(player, play).item()
     if not (apart & (values >= current - 1e-9 * abs(current))).any():
         return options[:, :0]
+    apart &= ~rules.faded(rules.game.payoffs[player], play, options)
     rounding = 2 * EPSILON * rules.size(rules.game.payoffs[player], play).item()
     # Rounding that is coarse beside the stakes cannot tell a tie from a near miss.
     coarse = 1e3 * rounding < np.ptp(values) < 1e12 * rounding

@@ -64,11 +64,6 @@ GAMES = {
         },
         {"p": 2, "q": 2},
     ),
-    "a price war with unequal costs": (
-        [in_turn("pq", TEN)],
-        {"P": "(p - 1)*(10 - p)*(p <= q)", "Q": "(q - 2)*(10 - q)*(q < p)"},
-        {"p": 2, "q": 2},
-    ),
     "moral hazard with two outcomes": (
         [("P", {"l": [0, 100], "h": [0, 100]}, f"{AGENT} >= 3"), ("A", {"e": "0..1"})],
         {"P": "(0.8 if e == 1 else 0.4)*(100 - h) - (0.2 if e == 1 else 0.6)*l", "A": AGENT},
@@ -155,6 +150,38 @@ GAMES = {
         {"A": "exp(-(x - 20)^2) + 1.1*exp(-(300*(x - 77.123))^2)"},
         {"x": 77.123},
     ),
+    "a hold-up, where bargaining is defined between two threat points": (
+        [("F", {"k": [0, 10]}), ("N", {"w": [0, "inf"]})],
+        {"F": "100 + 4*sqrt(k) - w - k", "N": "log(w - 100) + log(100 + 4*sqrt(k) - w)"},
+        {"k": 1, "w": 102},
+    ),
+    "a tax with no upper bound, on a consumer with a budget": (
+        [("G", {"t": [0, "inf"]}), ("C", dict.fromkeys("xy", OPEN), "(1 + t)*x + y == 100")],
+        {"G": "t*x", "C": "sqrt(x) + sqrt(y)"},
+        {"t": sqrt(2)},
+    ),
+    "exponential utility that underflows": (
+        [("P", {"b": UNIT}), ("A", {"x": [0, 10]})],
+        {"P": "(1 - b)*x", "A": "1 - exp(-(1000 + b*x - x^2/2))/2"},
+        {"b": 0.5, "x": 0.5},
+    ),
+    "Holmström and Milgrom's contract": (
+        [
+            ("P", {"a": ["-inf", "inf"], "b": UNIT}, "a + b*x - x^2/2 - b^2 >= 0"),
+            ("A", {"x": [0, "inf"]}),
+        ],
+        {"P": "x - a - b*x", "A": "-exp(-2*(a + b*x - x^2/2 - b^2))"},
+        {"a": 1 / 18, "b": 1 / 3, "x": 1 / 3},
+    ),
+    "a supplier of two retailers in a price war": (
+        [("M", {"w": [0, 10]}), in_turn("xy", [0, 10])],
+        {
+            "M": "w*(10 - min(x, y))",
+            "X": "(x - w)*(10 - x)*((x < y) + (x == y)/2)",
+            "Y": "(y - w)*(10 - y)*((y < x) + (x == y)/2)",
+        },
+        {"w": 5, "x": 5, "y": 5},
+    ),
     "a flat-topped reply on the whole line": (
         in_turn("xy", ["-inf", "inf"]),
         {"X": "-(x - 1)^2 - (y - 3)^2", "Y": "-(y - x)^4"},
@@ -165,7 +192,46 @@ GAMES = {
         {"A": "y", "B": "(x^2 - 2)*y"},
         {"x": sqrt(2), "y": 0.6},
     ),
+    "a Nash product, steep at its threat points": (
+        [("C", {"w": OPEN})],
+        {"C": "(w - 12)^0.3*(15 - w)^0.7"},
+        {"w": 12.9},
+    ),
 }
+STRETCHES = {
+    "a price war with unequal costs": (
+        [in_turn("pq", TEN)],
+        {"P": "(p - 1)*(10 - p)*(p <= q)", "Q": "(q - 2)*(10 - q)*(q < p)"},
+        {"p": 2, "q": 2},
+    ),
+    "a shared cap, which the first to move gets as it likes": (
+        [[("X", {"x": [0, 10]}, "x + y <= 5"), ("Y", {"y": [0, 10]}, "x + y <= 5")]],
+        {"X": "3*log(1 + x) - x", "Y": "6*log(1 + y) - y"},
+        {"x": 2, "y": 3},
+    ),
+    "a regulator's cap, shared as the regulator likes": (
+        [
+            ("G", {"c": [0, 10]}),
+            [("X", {"x": [0, 10]}, "x + y <= c"), ("Y", {"y": [0, 10]}, "x + y <= c")],
+        ],
+        {"G": "4*x - x^2/2 + 4*y - y^2/2 - 2*c", **each("xy", "4*# - #^2/2")},
+        {"c": 4, "x": 2, "y": 2},
+    ),
+    "a threshold, to which the first to move gives least": (
+        [in_turn("xy", UNIT)],
+        {"X": "(x + y >= 1)*0.7 - x", "Y": "(x + y >= 1)*0.6 - y"},
+        {"x": 0.4, "y": 0.6},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", STRETCHES)
+def test_the_tie_rule_places_its_choice_on_a_stretch_to_seven_digits(play, name):
+    stages, payoffs, expected = STRETCHES[name]
+    result = play(stages, payoffs)
+    assert result.status == "solved"
+    assert ["many equilibria" in warning for warning in result.warnings] == [True]
+    assert result.equilibria[0].choices == pytest.approx(expected, rel=1e-7)
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -208,6 +274,7 @@ def test_two_tied_peaks_go_by_the_rule_after_every_history(play, ties, side):
         ([("A", {"x": [0, 2]})], {"A": "x if x^2 < 2 else 0"}, "optimistic", sqrt(2)),
         ([("A", {"x": UNIT})], {"A": "x/x - x"}, "optimistic", 0),
         ([("A", {"x": [1, "inf"]})], {"A": "1 - 1/x"}, "optimistic", None),
+        ([("A", {"x": OPEN})], {"A": "1 - exp(-x)"}, "optimistic", None),
     ],
 )
 def test_a_best_that_is_never_reached_has_a_warning(play, stages, payoffs, ties, limit):
