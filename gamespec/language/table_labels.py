@@ -12,11 +12,15 @@ NUMERIC = re.compile(r"[-+]?[.,]?\d[-+\d.,/eE ]*")
 _MISSING = re.compile(r"#[A-Z/0]+[!?]?|N/?A|[-+]?(?i:nan|inf|infinity|null|none)|n/a")
 # Such as `$4`, `5%` or `4O`.
 _SPOILT = re.compile(r"\W*\d[\d., ]*\w?\W*")
+_QUOTED_LABEL = re.compile(r'"\d+"[^"]+$')
+# But not `3-row`, `2x2`, `1st` or a date.
+_STARTS_WITH_A_NUMBER = re.compile(r"[-+]?[.,]?\d++(?![-x×]\w|st|nd|rd|th)")
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    text: str = ""
 
 
 class Unlabelled(NamedTuple):
@@ -32,11 +36,12 @@ def without_labels(rows: list[Row]) -> Unlabelled:
     while 0 < start < len(rows) and _may_be_data(rows[:start], rows[-1]):
         start -= 1
     start += _is_corner_header(rows[start:])
-    header, rows = rows[start - 1].cells if start else [], rows[start:]
+    heading, rows = rows[start - 1] if start else Row(0, []), rows[start:]
+    header = heading.cells
     labels: Sequence[str] = ()
     # Without a header in words, a first row such as `price,1,2` could be a header or data.
     named = len(header) > 1
-    cornered = named and not header[0] and all(len(row.cells) <= len(header) for row in rows)
+    cornered = start > 0 and _heads_an_index(heading, rows)
     while rows and all(
         len(row.cells) > 1
         and (not row.cells[0] or cornered or (named and WORD.search(row.cells[0])))
@@ -67,8 +72,7 @@ def _may_be_data(headings: list[Row], last: Row) -> bool:
     """Whether the last of them could as well be the first row, with a slip or a remark in it."""
     *above, row = (heading.cells for heading in headings)
     if not WORD.search(last.cells[0]):
-        numbers = sum(bool(NUMERIC.fullmatch(cell)) for cell in row)
-        return bool(NUMERIC.fullmatch(row[0])) and (numbers > 1 or len(row) < 4)
+        return bool(_STARTS_WITH_A_NUMBER.match(row[0]))
     under_a_header = bool(above) and len(above[-1]) >= len(last.cells)
     return bool(row[0]) and any(
         NUMERIC.fullmatch(cell)
@@ -82,8 +86,18 @@ def _is_corner_header(rows: list[Row]) -> bool:
     if len(rows) < 2 or rows[0].cells[0] or not all(row.cells[0] for row in rows[1:]):
         return False
     across, down = rows[0].cells[1:], [row.cells[0] for row in rows[1:]]
-    counting = all(
-        labels in ([str(n) for n in range(first, first + len(labels))] for first in (0, 1))
-        for labels in (across, down)
-    )
-    return counting or across == down or all(map(WORD.search, down))
+    return (_counts(across) and _counts(down)) or across == down or all(map(WORD.search, down))
+
+
+def _heads_an_index(heading: Row, rows: list[Row]) -> bool:
+    """Whether the header leaves out the first column, as pandas and R do over their labels."""
+    cells, width = heading.cells, max((len(row.cells) for row in rows), default=0)
+    counting = _counts([row.cells[0] for row in rows])
+    if not cells[0]:
+        return len(cells) == width and all(cells[1:]) and (width > 2 or counting)
+    marked = heading.text[:1].isspace() or all(_QUOTED_LABEL.match(row.text) for row in rows)
+    return len(cells) == width - 1 and counting and marked
+
+
+def _counts(labels: list[str]) -> bool:
+    return labels in ([str(n) for n in range(first, first + len(labels))] for first in (0, 1))

@@ -16,7 +16,7 @@ from gamespec.language.wording import quoted
 
 _LOOK_ALIKES = str.maketrans("−–\u00a0\u202f\u2009\u3000", "--    ")
 _COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]{3})|```)")
-_REMARK = re.compile(r"(?<=\d)\s+#(?![A-Z/0]{3})")
+_REMARK = re.compile(r"(?<=\d)\s*#(?![A-Z/0]{3})")
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:{re.escape(mark)}\d{{3}})+") for mark in ",. "
 }
@@ -38,7 +38,7 @@ def read_rows(source: Source) -> Table:
     separator = _separator(source, lines)
     rows, cells = [], 0
     for number, line in lines.items():
-        rows.append(Row(number, _split(source, number, line, separator)))
+        rows.append(Row(number, _split(source, number, line, separator), line))
         if (cells := cells + len(rows[-1].cells)) > limits.TABLE_CELLS:
             message = f"This table has more than {limits.TABLE_CELLS:,} numbers, the limit."
             raise source.error(message, Mark(number, 0))
@@ -183,7 +183,9 @@ class _Numbers:
         return "?" if any(other in cell for cell in marked) else usual
 
     def _error(self, row: Row, cell: str, message: str) -> SpecError:
-        if row is self._rows[0] and (WORD.match(cell) or not (cell or row.cells[0])):
+        if row is self._rows[0] and not (cell or row.cells[0]):
+            message += " If it is a header over a column of labels, delete both, or use words."
+        elif row is self._rows[0] and WORD.search(" ".join(row.cells)):
             message += (
                 " If this line is a title or a header, start it with #. A first column of labels "
                 "is skipped only under a header in words."

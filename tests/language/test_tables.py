@@ -34,8 +34,13 @@ def rows(text):
         "Exported 2024-01-02,,\nc1,c2,c3\n4,,\n-5.5,9,\n7,0.25,5",
         ",left,middle,right\ntop,4\nnext row,-5.5,9\nlast,7,0.25,5",
         "Prices in 2024\nrow,a,b,c\ntop,4\nnext,-5.5,9\nlast,7,0.25,5",
-        "3 rows of a pyramid\n4\n-5.5 9\n7 0.25 5",
-        "4 # the top\n-5.5 9  # a loss, and a gain\n7 0.25 5",
+        ",,Payoffs\n4\n-5.5,9\n7,0.25,5",
+        ",Column player,\n4\n-5.5,9\n7,0.25,5",
+        '"V1" "V2" "V3"\n"1" 4\n"2" -5.5 9\n"3" 7 0.25 5',
+        "     a    b  c\n0    4\n1 -5.5    9\n2    7 0.25  5",
+        "1st,2nd,3rd\n4\n-5.5,9\n7,0.25,5",
+        "3-row pyramid\n4\n-5.5 9\n7 0.25 5",
+        "4# the top\n-5.5 9  # a loss, and a gain\n7 0.25 5",
         ",0,1,2\n0,4,,\n1,-5.5,9,\n2,7,0.25,5",
         ",5,10,20\n5,4,,\n10,-5.5,9,\n20,7,0.25,5",
         ",a,b,c\n0,4,,\n1,-5.5,9,\n2,7,0.25,5",
@@ -45,6 +50,11 @@ def rows(text):
 )
 def test_forms_of_one_table(text):
     assert rows(text) == ROWS
+
+
+@pytest.mark.parametrize("title", ["Row payoffs", ",Payoffs", ",,Payoffs"])
+def test_a_title_does_not_turn_a_column_that_counts_into_labels(title):
+    assert rows(f"{title}\n1,5,6\n2,7,8") == [[1, 5, 6], [2, 7, 8]]
 
 
 def test_marks_between_thousands_are_read_where_the_file_settles_them():
@@ -67,6 +77,9 @@ def test_marks_between_thousands_are_read_where_the_file_settles_them():
         ("city,low,high\nBoston,5%,6%\nAustin,3,4", 2, "'5%' is not a number"),
         ("city,low,high\nBoston,1,2,a guess\nAustin,3,4", 2, "'a guess' is not a number"),
         ("city low high\nNew York 12 15\nAustin 3 4", 2, "'York' is not a number"),
+        ("4 - the top row\n5 9", 1, "start it with #"),
+        ("9 EUR,2 EUR\n3,4", 1, "'9 EUR' is not a number"),
+        ("10kg,20kg\n3,4", 1, "'10kg' is not a number"),
         ("4 top\n5 9 1", 1, "start it with #"),
         ("10 20 30 per unit\n1 2 3", 1, "'per' is not a number"),
         ("1,5;2.5", 1, "decimal mark"),

@@ -108,24 +108,28 @@ def _check_labels(
     file: Text, what: str, labels: Sequence[str], own: Strategies, strategies: list[Strategies]
 ) -> None:
     """A file is read by position, so labels that name strategies must agree with that."""
-    given, wanted = _plain(labels), _plain(own.names)
-    misplaced = any(
-        label in wanted and label != name for label, name in zip(given, wanted, strict=False)
-    )
+    given = _as_names(labels, own)
+    transposed = any(set(_as_names(labels, each)) == set(each.names) for each in strategies)
+    pairs = zip(given, own.names, strict=True) if len(given) == len(own) else ()
     # Labels that count from 0, as a DataFrame's do, name no strategies that count from 1.
-    counted_off = given == [str(i) for i in range(len(given))] and set(given) != set(wanted)
-    transposed = any(set(given) == set(_plain(each.names)) for each in strategies)
-    if given != wanted and (
-        transposed or (misplaced and len(given) == len(wanted) and not counted_off)
-    ):
+    misplaced = list(labels) != [str(i) for i in range(len(labels))] and any(
+        label != name and label in own.names for label, name in pairs
+    )
+    if tuple(given) != own.names and (transposed or misplaced):
         raise file.error(
             f"The {what} of {quoted(file)} are labelled {listed(labels, most=6)}, but they must "
             f"be the strategies of {quoted(own.player)}, in order: {listed(own.names, most=6)}."
         )
 
 
-def _plain(names: Sequence[str]) -> list[str]:
-    return [re.sub(r"[\s_]+", "", name).casefold() for name in names]
+def _as_names(labels: Sequence[str], strategies: Strategies) -> list[str]:
+    """Each label as the strategy that it spells in any case or spacing, if there is one."""
+    known = {_plain(name): name for name in strategies.names} | {n: n for n in strategies.names}
+    return [known.get(x) or known.get(_plain(x)) or strategies.respelt(x) for x in labels]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_]+", "", name).casefold()
 
 
 def _has(strategies: Strategies) -> str:

@@ -234,3 +234,27 @@ def test_a_numeric_strategy_may_be_spelt_in_any_way(write, errors):
 
 def test_a_quoted_name_is_no_range(write):
     assert game_of(write('NFG 1 R "" { "A" } { { "1..3" } } 5', "a.nfg")).strategies == (("1..3",),)
+
+
+@pytest.mark.parametrize(
+    ("strategies", "labels", "refused"),
+    [
+        ("[1, 2]", ("2.0", "1.0"), True),
+        ("[1, 2]", ("1.0", "2.0"), False),
+        ("[1, 2]", ("0", "1"), False),
+        ("[1, 0]", ("0", "1"), True),
+        ("[1, 0.5]", ("0.50", "1.00"), True),
+        ("[A, a]", ("a", "A"), True),
+        ("[A, a]", ("A", "a"), False),
+    ],
+)
+def test_labels_are_compared_by_what_they_name(write, run, strategies, labels, refused):
+    write(f",x,y\n{labels[0]},9,9\n{labels[1]},0,0", "r.csv")
+    spec = f"""
+        kind: normal-form
+        players: [R, C]
+        strategies: {{R: {strategies}, C: [x, y]}}
+        payoffs: {{R: {{file: r.csv}}}}
+    """
+    done = run("solve", write(spec))
+    assert (done.exit_code, "are labelled" in done.output) == (refused, refused)
