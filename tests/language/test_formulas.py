@@ -246,6 +246,7 @@ def test_bounds_hold_every_value_in_a_box_and_close_in_on_a_point(scope):
         ("0.3 // min(#, 9)", 3),
         ("0.3 % min(#, 9)", 0),
         ("0.3/#", 3),
+        ("10^18*# + 1 > 10^17", 1),
     ],
 )
 def test_an_inexact_neighbour_changes_no_exact_result(scope, odd, formula, value):
@@ -264,6 +265,11 @@ def test_an_inexact_neighbour_changes_no_exact_result(scope, odd, formula, value
         ("log(exp(x/20)) - x/20", 0),
         ("sqrt(x)^2 == x", 1),
         ("floor(sqrt(x + 1)^2)", 3),
+        ("log(500*x)/log(10) // 1", 3),
+        ("sqrt(x + 1)^2 % 3", 0),
+        ("sqrt(9*x) // sqrt(x) + sqrt(9*x) % sqrt(x)", 3),
+        ("[7, 7, 7, 5, 7, 7, 7, 7, 7][sqrt(x + 1)^2]", 5),
+        ("10^15 + pi*x > 10^15", 1),
         ("sqrt(x) + 1e-13 > sqrt(x)", 1),
     ],
 )

@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from gamespec.language import limits
 from gamespec.language.formula import floats
 from gamespec.language.formula.number_array import SAFE, NumberArray, in_one_form
-from gamespec.language.formula.operations import COMPARISONS, apply
+from gamespec.language.formula.operations import COMPARISONS, LARGEST_SNAPPED, ROUNDING, apply
 from gamespec.language.formula.steps import Step
 from gamespec.language.numbers import Number, Undefined
+
+_CLOSE = 1e-11
 
 Mask = NDArray[np.bool_] | None
 
@@ -28,7 +30,10 @@ class Partial(NamedTuple):
 
 
 Pointwise = Callable[[int, NDArray[np.bool_]], list[float]]
-"""A step's values at the marked points, each worked out alone. NaN where that fails."""
+"""A step's values at the marked points, each worked out alone. NaN where that fails.
+
+It gives nothing if there are too many of them.
+"""
 
 
 def evaluate(
@@ -115,33 +120,38 @@ def _in_floats(
     """One irrational or infinite number rounds all its array, so close calls are made again."""
     arguments = [array.floats() for array in arrays]
     with np.errstate(all="ignore"):
-        values = np.array(floats.operation(step)(*arguments))
-        close = np.asarray(_close_calls(step.op, arguments, values))
-    if close.any():
-        again = pointwise(close)
+        edge = _edge(step.op, arguments[0], arguments[-1])
+        close = np.asarray(False)
+        if edge is not None:
+            close = _nearly(arguments[0], edge, _CLOSE) & (
+                (arguments[0] != edge) | (abs(edge) >= 2**53) | (step.op in ("//", "%"))
+            )
+            arguments[0] = np.where(_nearly(arguments[0], edge, ROUNDING), edge, arguments[0])
+        values = np.asarray(floats.operation(step)(*arguments))
+        whole = values.round()
+        near_whole = _nearly(values, whole, ROUNDING) & (abs(values) < LARGEST_SNAPPED)
+        values = np.where(near_whole, whole, values)
+    if close.any() and (again := pointwise(close)):
         values[close] = np.where(np.isnan(again), values[close], again)
     failed = np.isnan(values)
     numbers = NumberArray(np.where(failed, 0.0, values))
     if step.op in COMPARISONS or step.op in ("not", "floor", "ceil", "//"):
-        whole, not_whole = numbers.whole()
-        numbers = NumberArray.of(whole) if not_whole is None else numbers
+        whole_numbers, not_whole = numbers.whole()
+        numbers = NumberArray.of(whole_numbers) if not_whole is None else numbers
     return Partial(numbers, failed)
 
 
-def _close_calls(op: str, arguments: list[floats.Floats], values: floats.Floats) -> Any:
-    """Where rounding may have tipped a comparison, or left a value just off 0 or a whole number."""
-    a, b = arguments[0], arguments[-1]
-    if op in COMPARISONS:
-        return _nearly(a, b)
-    if op in ("floor", "ceil", "//", "%"):
-        ratio = a if len(arguments) == 1 else a / b
-        return _nearly(ratio, ratio.round()) | ((ratio % 1 == 0) & (b % 1 != 0))
-    near_whole = _nearly(values, values.round(), 1e-14) & (abs(values) < 1e9)
-    return near_whole | _nearly(a, b if op == "-" else -b) if op in ("+", "-") else near_whole
+def _edge(op: str, a: floats.Floats, b: floats.Floats) -> floats.Floats | None:
+    """The value of `a` nearby at which the result tips over, or is 0."""
+    if op in COMPARISONS or op == "-":
+        return b
+    if op in ("//", "%"):
+        return (a / b).round() * b
+    return -b if op == "+" else a.round() if op in ("floor", "ceil") else None
 
 
-def _nearly(a: floats.Floats, b: floats.Floats, room: float = 1e-9) -> Any:
-    return (a != b) & (abs(a - b) < room * abs(a))
+def _nearly(a: floats.Floats, b: floats.Floats, room: float) -> Any:
+    return abs(a - b) < room * abs(a)
 
 
 def _scaled(values: Any, denominator: int, peak: int, failed: Mask = None) -> Partial:

@@ -25,6 +25,8 @@ from gamespec.language.wording import quoted
 
 Origin = tuple[Text, int]
 
+_MOST_POINTWISE_STEPS = 100_000
+
 
 @dataclass(frozen=True)
 class _Failure:
@@ -123,6 +125,8 @@ class Formula:
         ]
         points = list(zip(*columns, strict=True)) or [()]
         found = dict.fromkeys(points, math.nan)
+        if len(found) * len(part.steps) > _MOST_POINTWISE_STEPS:
+            return []
         for point in found:
             with suppress(SpecError):
                 found[point] = to_float(part.value(dict(zip(part.variables, point, strict=True))))
@@ -170,6 +174,11 @@ def step_value(
         found = found[position(index, len(found))]
     cell: Number = found
     return cell
+
+
+def credited_to(text: Text, formula: Formula) -> Formula:
+    """A formula that was made from the author's text, with errors that show only that text."""
+    return Formula(text, formula.steps, ((text, 0),) * len(formula.steps))
 
 
 def extract(text: Text, steps: Sequence[Step], origins: Sequence[Origin], last: int) -> Formula:

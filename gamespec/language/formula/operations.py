@@ -13,11 +13,14 @@ from gamespec.language.numbers import (
     Number,
     Undefined,
     show,
+    show_unrounded,
     tidy,
     to_float,
 )
 
-_ROUNDING = 4e-15
+ROUNDING = 2e-15
+# Past this, a number is too likely to be near a whole one by chance.
+LARGEST_SNAPPED = 1e12
 COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -33,7 +36,7 @@ def apply(op: str, *arguments: Number) -> Number:
     if op in COMPARISONS:
         return int(COMPARISONS[op](*((0, 0) if _only_rounding_apart(*arguments) else arguments)))
     try:
-        return tidy(_OPERATIONS[op](*arguments))
+        return _whole_if_nearly(tidy(_OPERATIONS[op](*arguments)))
     except ZeroDivisionError:
         raise Undefined("this divides by zero") from None
     except OverflowError:
@@ -48,7 +51,7 @@ def position(index: Number, length: int) -> int:
         places = f"0 to {length - 1}" if length else "none, as it is empty"
         raise Undefined(f"the index {show(index)} is out of range: this list's are {places}")
     if index != int(index):
-        raise Undefined(f"the index {show(index)} is not a whole number")
+        raise Undefined(f"the index {show_unrounded(index)} is not a whole number")
     return int(index)
 
 
@@ -56,7 +59,13 @@ def _only_rounding_apart(a: Number, b: Number) -> bool:
     """Such as log(2) + log(5) and log(10). Exact numbers have no rounding."""
     if not (isinstance(a, float) or isinstance(b, float)):
         return False
-    return math.isclose(to_float(a), to_float(b), rel_tol=_ROUNDING) and abs(to_float(a)) < math.inf
+    return math.isclose(to_float(a), to_float(b), rel_tol=ROUNDING) and abs(to_float(a)) < math.inf
+
+
+def _whole_if_nearly(number: Number) -> Number:
+    if isinstance(number, float) and abs(number) < LARGEST_SNAPPED:
+        return float(round(number)) if _only_rounding_apart(number, round(number)) else number
+    return number
 
 
 def _subtract(a: Number, b: Number) -> Number:
@@ -73,7 +82,16 @@ def _divide(a: Number, b: Number) -> Number:
 
 def _floor_divide(a: Number, b: Number) -> Number:
     quotient = a // b
+    if isinstance(quotient, float) and _only_rounding_apart(a, (quotient + 1) * b):
+        quotient += 1
     return int(quotient) if isinstance(quotient, float) and math.isfinite(quotient) else quotient
+
+
+def _remainder(a: Number, b: Number) -> Number:
+    rest = a % b
+    if isinstance(rest, float) and _only_rounding_apart(a, round(a / b) * b):
+        return 0.0
+    return rest
 
 
 def _whole_root(number: int, degree: int) -> int | None:
@@ -137,12 +155,7 @@ def _exact_at_zero(function: Callable[[float], float]) -> Callable[[Number], Num
 
 
 def _rounding(function: Callable[[Number], int]) -> Callable[[Number], Number]:
-    def rounded(x: Number) -> Number:
-        if x in (math.inf, -math.inf):
-            return x
-        return round(x) if _only_rounding_apart(x, round(x)) else function(x)
-
-    return rounded
+    return lambda x: x if x in (math.inf, -math.inf) else function(x)
 
 
 _OPERATIONS: dict[str, Callable[..., Number]] = {
@@ -151,7 +164,7 @@ _OPERATIONS: dict[str, Callable[..., Number]] = {
     "*": operator.mul,
     "/": _divide,
     "//": _floor_divide,
-    "%": operator.mod,
+    "%": _remainder,
     "^": _power,
     "neg": operator.neg,
     "not": lambda x: int(x == 0),

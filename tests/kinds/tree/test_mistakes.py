@@ -182,5 +182,5 @@ def test_aliases_cannot_multiply_the_moves_past_the_limit(errors, monkeypatch):
 
 
 def test_a_number_that_is_nearly_whole_is_shown_in_full(errors):
-    (error,) = errors(rules("{next: {n: sqrt(n)^2}}"))
-    assert "gives 2.0000000000000004 " in error.message
+    (error,) = errors(rules("{next: {n: sqrt(n)^2 + 1e-12}}"))
+    assert "gives 2.000000000001 " in error.message

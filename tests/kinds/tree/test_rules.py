@@ -238,8 +238,8 @@ def test_the_index_numbers_each_distinct_state_once():
 
 
 def test_a_move_may_run_through_rows_of_different_lengths():
-    go = {"for": {"to": "roads[town]"}, "payoffs": ["to"], "next": {"town": "to"}}
-    roads = {"roads": [[1, 2], [3], [4, 3, 1], [4], []]}
+    go = {"for": {"to": "roads[town + to]"}, "payoffs": ["to"], "next": {"town": "to"}}
+    roads = {"roads": [[1, 2], [3], [4, 3, 1], [4], []], "to": 0}
     spec = by_rules({"town": 0}, {"go": go}, parameters=roads)
     assert labels_at_root(spec) == ["go 1", "go 2"]
     answer = solved(spec)

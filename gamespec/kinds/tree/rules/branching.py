@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gamespec.kinds.tree import limits
 from gamespec.kinds.tree.graph import Indices
-from gamespec.kinds.tree.rules.reading import Assignment, For, Rule, Rules
+from gamespec.kinds.tree.rules.reading import POSITION, Assignment, For, Rule, Rules
 from gamespec.kinds.tree.rules.rows import Rows, number_at
 from gamespec.kinds.tree.rules.states import Block
 from gamespec.language.errors import SpecError
@@ -71,7 +71,7 @@ class Branching:
                 repeated, values = (self._range if loop.ends else self._items)(loop, rows)
                 rows, origin = rows.take(repeated, {loop.name: values}), origin.take(repeated)
             if len(rows) and loop.lookup is not None:
-                items = rows.evaluate(loop.lookup)
+                items = replace(rows, named=rows.named | {POSITION: values}).evaluate(loop.lookup)
                 rows.named[loop.name] = items.with_values(rows.spread(items.values))
             if not len(rows):
                 return rows, origin

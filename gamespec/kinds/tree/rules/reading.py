@@ -12,13 +12,14 @@ from gamespec.kinds.tree import limits
 from gamespec.kinds.tree.rules.states import Layout
 from gamespec.language.draft import Draft
 from gamespec.language.errors import SpecError
-from gamespec.language.formula.formula import Formula
+from gamespec.language.formula.formula import Formula, credited_to
 from gamespec.language.formula.tokens import is_name
 from gamespec.language.nodes import Map, Node, Seq, Text
 from gamespec.language.numbers import show_unrounded
 from gamespec.language.ranges import range_ends
 from gamespec.language.wording import counted, nearest, quoted, unknown
 
+POSITION = "_position_in_the_row"
 _ITEM = re.compile(r"([^\[\]]*?)\s*\[(.*)\]", re.DOTALL)
 _DOTS = re.compile(r"\.\.|…|:")
 _DECIMAL_POINT = re.compile(r"(?<!\.)\.[0-9]")
@@ -35,7 +36,7 @@ class For:
     step: Formula | None = None
     """Without one, it runs through the whole numbers between the ends."""
     lookup: Formula | None = None
-    """For a list whose length varies: its item, from the name as a position between the ends."""
+    """For a list whose length varies: its item at each POSITION between the ends."""
     decimal: bool = False
     """The author writes 0.5 here rather than 1/2, so labels do too."""
 
@@ -243,10 +244,11 @@ class _Reader:
 
     def _for_row(self, name: str, row: Text, known: list[str]) -> For:
         """A row of a table whose rows differ in length, such as a place's neighbours."""
-        texts = ("0", f"len({row}) - 1", f"({row})[{name}]")
-        first, last, item = (Text(text).at(row.source, row.mark) for text in texts)
-        ends = [self._formula(end, known) for end in (first, last)]
-        return For(name=name, written=row, ends=ends, lookup=self._formula(item, [*known, name]))
+        *ends, item = (
+            credited_to(row, self._formula(Text(text).at(row.source, row.mark), [*known, POSITION]))
+            for text in ("0", f"len({row}) - 1", f"({row})[{POSITION}]")
+        )
+        return For(name=name, written=row, ends=ends, lookup=item)
 
     def _next(self, changes: Map, known: list[str]) -> list[Assignment]:
         assignments = []
