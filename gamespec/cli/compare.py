@@ -21,7 +21,7 @@ from gamespec.plugin.interface import Table
 from gamespec.plugin.registry import GROUP, registry_with
 from gamespec.runs.batch import Workers, run
 from gamespec.runs.settings import Settings
-from gamespec.runs.solving import refusal, without_expectation
+from gamespec.runs.solving import without_expectation
 from gamespec.runs.spec import Origin, read_spec
 from gamespec.runs.tasks import task_for
 from gamespec.runs.trial import Trial
@@ -46,9 +46,6 @@ def command(path: str, settings: Settings, timeout: float | None) -> None:
         for name, solver in sorted(registry.solvers.items()):
             if spec.kind not in solver.kinds:
                 continue
-            if declined := refusal(solver, built.game, path):
-                notes.append(declined.message)
-                continue
             # Other people's code may crash the process that runs it.
             apart = timeout is not None or registry.provider_of(solver).package != GROUP
             workers = Workers(jobs=1, timeout=timeout) if apart else Workers()
@@ -58,6 +55,8 @@ def command(path: str, settings: Settings, timeout: float | None) -> None:
                 for _, record in run(trials, 1, settings, Result.to_dict, workers, progress):
                     records[name] = record
             notes[-1:] = [f"{name}: {error['message']}" for error in records[name]["errors"]]
+            if "declined" in records[name].get("diagnostics", ()):
+                notes.append(records.pop(name)["diagnostics"]["declined"])
     dismiss_helper()
     rows = [[name, *_cells(record, players)] for name, record in records.items()]
     echo(style(printable(spec.name or path), "title"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
+from importlib import metadata
 from pathlib import Path
 from string import Template
 
@@ -29,6 +30,10 @@ def write_plugin(folder: Path, registry: Registry) -> None:
     module = f"gamespec_{name.lower().replace('-', '_')}"
     if not folder.exists() and name.lower().replace("_", "-") in registry.solvers:
         raise click.UsageError(f"There is a solver called {quoted(name)} already.")
+    if not folder.exists() and any(metadata.distributions(name=name)):
+        raise click.UsageError(
+            f"A package called {quoted(name)} is installed, and this one would replace it."
+        )
     places = {
         "pyproject.toml": folder,
         "README.md": folder,

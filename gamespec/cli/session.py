@@ -155,6 +155,8 @@ class Session:
         if store is not None and store.withheld:
             earlier = counted(len(store.withheld), "earlier answer")
             notes.append(f"This run gave no answer, so {self.outputs.out} keeps its {earlier}.")
+        if store is not None and store.lost:
+            notes.append(f"Errors replaced {counted(store.lost, 'earlier answer')} in the file.")
         if self.interrupted:
             done = f" after {self.statuses.total():,} of {count:,}" if count > 1 else ""
             advice = "" if store is None else " To carry on, run the same command with --resume."

@@ -104,6 +104,8 @@ class Store:
         self._order = array("Q")
         self._untidy = self._in_mid_write = False
         self._any_answer = False
+        self.lost = 0
+        """How many stored answers have given way to errors."""
         self.withheld: list[tuple[int, list[Row]]] = []
         """Failures that replace no answer until this run has one, as a mistyped flag fails all."""
         self._created = not os.path.exists(path)
@@ -144,13 +146,16 @@ class Store:
         added[-1][FINGERPRINT] = f"{identity:016x}-{fingerprints.state(task, record)}"
         if record["equilibria"]:
             self._note_answer()
-        if self._any_answer or not self._has_answer(identity):
+        if record["equilibria"] or not self._has_answer(identity):
             self._append(identity, added)
         else:
             self.withheld.append((identity, added))
+            if self._any_answer:
+                self._note_answer()
 
     def _note_answer(self) -> None:
         self._any_answer = True
+        self.lost += len(self.withheld)
         while self.withheld:
             self._append(*self.withheld.pop())
 

@@ -9,14 +9,14 @@ from gamespec.language.draft import Progress
 from gamespec.output.result import Result
 from gamespec.plugin.registry import Registry
 from gamespec.runs.settings import Settings
-from gamespec.runs.solving import solve_spec, without_expectation
+from gamespec.runs.solving import refusal, solve_spec, without_expectation
 from gamespec.runs.spec import Spec
 from gamespec.runs.tasks import Task
 
 
 @dataclass(frozen=True, kw_only=True)
 class Trial(Task):
-    """The `diagnostics` of its result hold only `seconds`, which leave out building the game."""
+    """Its result's `diagnostics` hold only `seconds` (building aside), or why it was `declined`."""
 
     quick: float
     """A solve of fewer seconds is timed on a second run, as the first pays for imports."""
@@ -30,7 +30,9 @@ class Trial(Task):
     def _solved(
         self, spec: Spec, settings: Settings, registry: Registry, progress: Progress
     ) -> Result:
-        spec, _ = without_expectation(spec, settings, registry)
+        spec, built = without_expectation(spec, settings, registry)
+        if declined := refusal(registry.solvers[settings.solver or ""], built.game, spec.path):
+            return Result(spec=spec.path, diagnostics={"declined": declined.message})
         for _ in range(2):
             start = time.perf_counter()
             result = solve_spec(spec, replace(settings, parameters={}), registry, progress)

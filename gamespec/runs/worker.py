@@ -13,6 +13,7 @@ import threading
 from collections.abc import Callable
 from concurrent import futures
 from functools import lru_cache, partial
+from multiprocessing import active_children
 from typing import Any
 
 from pebble import ProcessExpired, ProcessPool
@@ -23,6 +24,7 @@ from gamespec.runs.spawning import Context, end_with_parent
 from gamespec.runs.tasks import Flat, Job, Task
 
 _POLL_SECONDS = 0.05
+_GRACE_SECONDS = 2
 # Importing SciPy could use up a time limit below this, and again in each worker that follows.
 _TIGHT_SECONDS = 5
 
@@ -48,13 +50,14 @@ class Worker:
     def __init__(self, stop: threading.Event) -> None:
         self._stop = stop
         self._pool: ProcessPool | None = None
+        self._pid: int | None = None
 
     def prepare(self, plugins: tuple[PluginFile, ...], timeout: float | None) -> None:
         """Start the process, unless it is running, and wait until it is ready."""
         if self._pool is None or not self._pool.active:
             self.close()
             self._pool = ProcessPool(1, 0, _initialize, (plugins, timeout), Context())
-            self._call(os.getpid, None)
+            self._pid = self._call(os.getpid, None)
 
     def run(self, task: Task, job: Job[Flat], registered: bytes, timeout: float | None) -> Flat:
         """Raises Lost."""
@@ -68,7 +71,7 @@ class Worker:
         return attempt()
 
     def close(self) -> None:
-        pool, self._pool = self._pool, None
+        pool, self._pool, self._pid = self._pool, None, None
         if pool is not None:
             pool.stop()  # type: ignore[no-untyped-call]
             pool.join()
@@ -81,10 +84,10 @@ class Worker:
         if (error := future.exception()) is None:
             return future.result()
         if isinstance(error, TimeoutError):
+            self.close()
             raise Lost(f"No answer within the time limit of {timeout:g} s.")
         if isinstance(error, ProcessExpired):
-            self.close()
-            raise Died(f"The worker process died while solving this ({_cause(error.exitcode)}).")
+            raise self._died(error.exitcode)
         if os.environ.get("GAMESPEC_DEBUG"):
             raise error
         raise Lost(f"The worker failed: {type(error).__name__}: {error}"[:500])
@@ -103,7 +106,17 @@ class Worker:
                 raise Lost("The run was stopped.")
             if not self._pool.active and not future.done():
                 return None
+            # Pebble takes exit status 0 for an orderly end, and would wait for ever.
+            if self._has_ended() and not futures.wait([future], _GRACE_SECONDS).done:
+                raise self._died(0)
         return future
+
+    def _has_ended(self) -> bool:
+        return self._pid is not None and all(child.pid != self._pid for child in active_children())
+
+    def _died(self, exit_code: int) -> Died:
+        self.close()
+        return Died(f"The worker process died while solving this ({_cause(exit_code)}).")
 
 
 def registered_in_python() -> bytes:

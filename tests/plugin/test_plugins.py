@@ -111,7 +111,13 @@ def test_compare_tabulates_each_solver_and_says_who_declined(run, write):
 
 
 @pytest.mark.parametrize(
-    ("mood", "flags", "words"), [("Exits", [], "7"), ("Hangs", ["--timeout", "3"], "limit of 3 s")]
+    ("mood", "flags", "words"),
+    [
+        ("Exits", [], "7"),
+        ("Quits", [], "status 0"),
+        ("Balks", [], "7"),
+        ("Hangs", ["--timeout", "3"], "limit of 3 s"),
+    ],
 )
 def test_compare_outlives_a_solver_that_crashes_or_hangs(run, write, mood, flags, words):
     compared = run("compare", write(game(mood)), "--plugin", MOODY, *flags)
@@ -134,6 +140,12 @@ def install(tmp_path):
         )
 
     return install
+
+
+@pytest.mark.parametrize("name", ["gamespec", "SciPy"])
+def test_a_new_plugin_cannot_take_the_name_of_an_installed_package(run, tmp_path, name):
+    done = run("new", "plugin", tmp_path / name)
+    assert "would replace it" in done.stderr and not (tmp_path / name).exists()
 
 
 def test_a_new_plugin_installs_runs_and_passes_its_tests(run, install, tmp_path):

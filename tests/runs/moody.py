@@ -18,6 +18,11 @@ if os.environ.get("MOODY_TALKS"):
     atexit.register(print, "leaving")
 
 
+def declines(game):
+    if game.players[0] == "Balks":
+        os._exit(7)
+
+
 def note(request, *words):
     if "log" in request.options:
         with open(request.options["log"], "a") as log:
@@ -34,6 +39,8 @@ def solve(game, request):
         raise KeyError("oops")
     elif mood == "Exits":
         os._exit(7)
+    elif mood == "Quits":
+        os._exit(0)
     elif mood == "Killed":
         os.kill(os.getpid(), signal.SIGKILL)
     elif mood == "Hangs":
@@ -58,5 +65,11 @@ def solve(game, request):
 @hookimpl
 def gamespec_solvers():
     return [
-        Solver("moody", kinds=["normal-form"], solve=solve, options={"log": {"type": "string"}})
+        Solver(
+            "moody",
+            kinds=["normal-form"],
+            solve=solve,
+            declines=declines,
+            options={"log": {"type": "string"}},
+        )
     ]

@@ -206,7 +206,7 @@ def test_a_spec_that_has_broken_loses_its_answer(run, tmp_path, flags):
     words = "solve", games(tmp_path / "g", "A", "B"), "--out", (out := tmp_path / "out.jsonl")
     run(*words)
     (tmp_path / "g" / "00.yaml").write_text("kind: tree")
-    run(*words, "--resume", *flags)
+    assert "Errors replaced 1 earlier answer" in run(*words, "--resume", *flags).stderr
     assert [each["status"] for each in records(out.read_text())] == ["error", "solved"]
 
 
