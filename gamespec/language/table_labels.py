@@ -49,7 +49,7 @@ def without_labels(rows: list[Row]) -> Unlabelled:
     ):
         if any(row.cells[0] for row in rows):
             named, labels = False, [row.cells[0] for row in rows]
-        rows, cornered = [Row(row.line, row.cells[1:]) for row in rows], False
+        rows, cornered = [row._replace(cells=row.cells[1:]) for row in rows], False
     return Unlabelled(rows, header, labels)
 
 

@@ -46,7 +46,7 @@ def read_rows(source: Source) -> Table:
     rows, table.header, table.labels = without_labels(rows)
     if not rows:
         raise source.error("This file has no rows of numbers.")
-    table += _Numbers(source, rows, separator).read()
+    table += _Numbers(source, rows, separator, bool(table.header)).read()
     return table
 
 
@@ -113,7 +113,8 @@ def _split(source: Source, number: int, line: str, separator: str) -> list[str]:
 class _Numbers:
     """Reads the cells, once it is clear from all of them what `,` and `.` mean."""
 
-    def __init__(self, source: Source, rows: list[Row], separator: str) -> None:
+    def __init__(self, source: Source, rows: list[Row], separator: str, headed: bool) -> None:
+        self._headed = headed
         self._source = source
         self._rows = rows
         self._separator = separator
@@ -185,7 +186,7 @@ class _Numbers:
     def _error(self, row: Row, cell: str, message: str) -> SpecError:
         if row is self._rows[0] and not (cell or row.cells[0]):
             message += " If it is a header over a column of labels, delete both, or use words."
-        elif row is self._rows[0] and WORD.search(" ".join(row.cells)):
+        elif row is self._rows[0] and WORD.search(row.cells[0] if self._headed else row.text):
             message += (
                 " If this line is a title or a header, start it with #. A first column of labels "
                 "is skipped only under a header in words."
