@@ -15,6 +15,7 @@ Settle = Callable[[Floats], tuple[Outcome, Flags]]
 """Where best replies lead from each start, and whether that is a feasible equilibrium."""
 
 _STEPS = np.array([-1, -2 / 3, -1 / 3, 1 / 3, 2 / 3, 1])
+# The short steps show whether the best so far is a peak already, as it mostly is.
 _FIRST_STEPS = np.append(_STEPS, [-2e-5, 2e-5])
 # Up to here steps are long enough that payoffs which seem to tie do tie.
 _COARSE_ROUNDS = 5
@@ -37,17 +38,15 @@ class Stretch:
         units = self.region.units(best.points)
         offsets = (others - best.points[:, owners])[self._rows]
         lengths = abs(offsets / units[:, owners]).max(axis=0)
-        apart = np.flatnonzero(lengths > 1e-4)
+        # Around an equilibrium that is about to vanish, nearby points pass for equilibria too.
+        distinct = (abs(offsets) > 0.01 * abs(others[self._rows])).any(axis=0)
+        apart = np.flatnonzero(distinct & (lengths > 1e-5))
         if not apart.size:
             return False
         apart = apart[np.lexsort((lengths[apart], owners[apart]))]
         nearest = apart[starts_of(owners[apart])]
         histories, offsets, lengths = owners[nearest], offsets[:, nearest], lengths[nearest]
-        # Between two equilibria that stand alone, best replies lead away from a point.
-        found, settled = self._at(best.points[:, histories], offsets, np.array([0.38]))
-        aim = best.points[self._rows][:, histories] + 0.38 * offsets
-        miss = abs((found.points[self._rows] - aim) / units[:, histories]).max(axis=0)
-        along = settled & (miss < 0.2 * lengths)
+        along = self._is_joined(best.points[:, histories], offsets, units[:, histories])
         histories, reach = histories[along], (offsets / lengths)[:, along]
         if histories.size:
             start = taken(best, histories)
@@ -56,6 +55,15 @@ class Stretch:
                 found = taken(found, picks[moved])
                 put(best, histories[moved], self._search(found, reach[:, moved] / 3))
         return bool(histories.size)
+
+    def _is_joined(self, points: Floats, offsets: Floats, units: Floats) -> Flags:
+        """Whether two more equilibria lie on the way. One alone may be an unstable one."""
+        found, settled = self._at(points, offsets, np.array([1 / 3, 2 / 3]))
+        moves = (found.points - points.repeat(2, axis=1))[self._rows].reshape(len(units), -1, 2)
+        way = offsets / units**2
+        first, second = np.einsum("vh,vhk->kh", way, moves) / (way * offsets).sum(axis=0)
+        spaced = (first > 0.1) & (second > first + 0.1) & (second < 0.9)
+        return np.asarray(spaced & settled.reshape(-1, 2).all(axis=1))
 
     def _step(
         self, best: Outcome, reach: Floats, steps: Floats, sole: Flags

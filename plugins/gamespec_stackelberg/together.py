@@ -33,6 +33,7 @@ from gamespec_stackelberg.region import Region, shares
 from gamespec_stackelberg.stretch import Stretch
 
 _ROUNDS = 16
+_ROUNDS_NEAR_A_STRETCH = 4
 # This many different equilibria suggest that there are more between them.
 _PLENTY = 4
 _MOST_HISTORIES = 5000
@@ -103,7 +104,7 @@ class Together:
         ]
 
     def _equilibria(self, starts: Floats) -> tuple[Outcome, Flags]:
-        found, settled = self._settle(starts, np.arange(starts.shape[1]))
+        found, settled = self._settle(starts, np.arange(starts.shape[1]), _ROUNDS_NEAR_A_STRETCH)
         return found, settled & (found.gaps + self._own_gaps(found.points) == 0)
 
     def _starts(self, points: Floats) -> Floats:
@@ -130,11 +131,11 @@ class Together:
         starts[:, first] = self._newton.stationary(starts[:, first]).points
         return starts
 
-    def _settle(self, starts: Floats, owners: Ints) -> tuple[Outcome, Flags]:
+    def _settle(self, starts: Floats, owners: Ints, rounds: int = _ROUNDS) -> tuple[Outcome, Flags]:
         outcome = self.later.solve(starts)
         settled = np.zeros(len(owners), bool)
         live = np.arange(len(owners))
-        for round_ in range(_ROUNDS):
+        for round_ in range(rounds):
             played, equations, calm = self._round(taken(outcome, live))
             # Newton's method may keep returning to a false equilibrium, so it sits out some rounds.
             trusted = round_ < 4 or round_ % 4 == 3

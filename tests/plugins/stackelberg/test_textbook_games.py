@@ -192,6 +192,15 @@ GAMES = {
         {"A": "y", "B": "(x^2 - 2)*y"},
         {"x": sqrt(2), "y": 0.6},
     ),
+    "a subsidy, where two equilibria merge and vanish as it falls": (
+        [("G", {"s": UNIT}), in_turn("xy", UNIT)],
+        {
+            "G": "x + y - s",
+            "X": "x*(s + 3*y^2/(1 + 2*y^2)) - 0.6*x^2",
+            "Y": "y*(s + 3*x^2/(1 + 2*x^2)) - 0.6*y^2",
+        },
+        {"s": 0.2, "x": 1, "y": 1},
+    ),
     "a Nash product, steep at its threat points": (
         [("C", {"w": OPEN})],
         {"C": "(w - 12)^0.3*(15 - w)^0.7"},
