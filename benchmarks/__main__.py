@@ -13,7 +13,9 @@ def row(figure):
     target = "" if figure.at_most is None else f"≤ {figure.at_most:.3g}"
     if figure.at_most is not None and figure.ratio > figure.at_most:
         target += " (missed)"
-    ours, baseline = (f"{value:.3g} {figure.unit}" for value in (figure.ours, figure.baseline))
+    ours, baseline = (
+        f"{float(f'{value:.3g}'):,g} {figure.unit}" for value in (figure.ours, figure.baseline)
+    )
     cells = [figure.work, ours, figure.against, baseline, f"{figure.ratio:.3g}", target]
     return f"| {' | '.join(cells)} |"
 
