@@ -7,7 +7,10 @@ from gamespec.resources import GALLERY
 
 
 def figures(scratch):
-    ours = command([*GAMESPEC, "solve", GALLERY / "entry-deterrence.yaml"], repeats=9)
-    scipy = command([sys.executable, "-c", "import scipy.optimize"], repeats=9)
+    solve = [*GAMESPEC, "solve", GALLERY / "entry-deterrence.yaml"]
+    import_ = [sys.executable, "-c", "import scipy.optimize"]
+    # In turns, so that a slow spell of the machine falls on both.
+    turns = [[command(words, 1).seconds for words in (solve, import_)] for _ in range(9)]
+    ours, scipy = map(min, zip(*turns, strict=True))
     work = "`gamespec solve` of a small tree"
-    yield Figure(work, ours.seconds, "`import scipy.optimize`", scipy.seconds, at_most=0.9)
+    yield Figure(work, ours, "`import scipy.optimize`", scipy, at_most=0.9)
