@@ -73,7 +73,9 @@ class Interior:
         if not self.concave and (lost := np.flatnonzero(gaps > 0)).size:
             found[:, lost], gaps[lost] = self._rescue(found[:, lost], scales[:, lost])
         if self._needles:
-            found, gaps = self._with_needles(self._needles, found, scales)
+            beaten, tips = self._needles.within(self.region, found)
+            if beaten.size:
+                found, gaps = self._climb_needles(found, beaten, tips, scales)
         heights = self.problem.graph.evaluate([self.goal.objective], np.hstack([found, peaks]))[0]
         as_high = (heights[owners] - heights[count:]) * scales[0, owners] < 1e-9
         flat = np.isin(np.arange(count), owners[climbed.flat & as_high])
@@ -94,16 +96,13 @@ class Interior:
         chosen, gaps = self._best(owners, found)
         return found[:, chosen], gaps
 
-    def _with_needles(
-        self, needles: Needles, points: Floats, scales: Floats
+    def _climb_needles(
+        self, points: Floats, owners: Ints, tips: Floats, scales: Floats
     ) -> tuple[Floats, Floats]:
-        owners, tips = needles.within(self.region, points)
-        if owners.size:
-            tips = np.hstack([tips, self._settled(self.barrier.climb(tips, scales[:, owners]))])
-        pool = np.hstack([points, tips])
-        chosen, gaps = self._best(
-            np.concatenate([np.arange(points.shape[1]), owners, owners]), pool
-        )
+        peaks = self._settled(self.barrier.climb(tips, scales[:, owners]))
+        pool = np.hstack([points, tips, peaks])
+        owners = np.concatenate([np.arange(points.shape[1]), owners, owners])
+        chosen, gaps = self._best(owners, pool)
         return pool[:, chosen], gaps
 
     def _inside(self, points: Floats, count: int) -> Floats:

@@ -119,7 +119,7 @@ class Line:
             owners, tips = needles.within(Region(self.problem, open_, ()), survey.best_points())
             survey.visit(owners, tips[self.variable])
         for _ in range(_NEEDLE_HUNTS):
-            owners, tips = needles.between(survey.stretches(), survey.best_points())
+            owners, tips = needles.between(survey.cells(), survey.best_points())
             if not owners.size:
                 return
             survey.visit(owners, tips[self.variable])

@@ -10,7 +10,7 @@ import numpy as np
 from gamespec.kinds.continuous import Move
 from gamespec_stackelberg.calculus import Calculus
 from gamespec_stackelberg.graph import Flags, Floats, Ints
-from gamespec_stackelberg.problem import FEW, Goal, Problem, finite
+from gamespec_stackelberg.problem import FEW, Goal, Problem, finite, highest
 from gamespec_stackelberg.region import Region
 
 _PARTS = 4
@@ -91,7 +91,7 @@ class Needles:
             owners, values = cells.owners, self._values(centres)
             better = np.flatnonzero(values > record[owners])
             better = better[self.problem.gaps(self._constraints, centres[:, better]) == 0]
-            better = _highest(owners, values, better, 1)
+            better = highest(owners, values, better, 1)
             found[:, owners[better]], record[owners[better]] = centres[:, better], values[better]
             promising = ceilings > record[owners]
             if cut == (patience - 1) * len(directions):
@@ -99,7 +99,7 @@ class Needles:
             elif cut == patience * len(directions):
                 # The slack in a ceiling shrinks with the cell, but a needle's height does not.
                 promising &= ~(ceilings - values < earlier_slack / 2)
-            kept = _highest(owners, ceilings, np.flatnonzero(promising), most)
+            kept = highest(owners, ceilings, np.flatnonzero(promising), most)
             if not kept.size:
                 break
             cells = cells.cut(kept, directions[cut % len(directions)])
@@ -120,10 +120,3 @@ class Needles:
 
     def _named(self, points: Floats) -> dict[str, Floats]:
         return dict(zip(self._names, points, strict=True))
-
-
-def _highest(owners: Ints, heights: Floats, among: Ints, most: int) -> Ints:
-    """Of the positions given, each owner's highest few."""
-    among = among[np.lexsort((-heights[among], owners[among]))]
-    ranks = np.arange(len(among)) - np.searchsorted(owners[among], owners[among])
-    return among[ranks < most]

@@ -200,18 +200,16 @@ class Stage:
 
     def _lets_down_earlier(self, point: Floats, neat: Floats) -> bool:
         """Whether rounding breaks a constraint, or tips an earlier mover's payoff over an edge."""
-        problem, graph, both = self.problem, self.problem.graph, np.hstack([point, neat])
-        broken = problem.gaps(problem.all_constraints, both, 1e-10) > 0
-        earlier = problem.game.moves[: problem.game.moves.index(self.moves[0])]
-        rough = [
-            move
-            for move in earlier
-            if not graph.is_smooth([problem.payoffs[move.player]], bits(range(problem.count)))
-        ]
-        falls = [(self._here(move, point), self._here(move, neat)[0]) for move in rough]
-        return bool(broken[1] > broken[0]) or any(
-            after < before - 1e-6 * size for (before, size), after in falls
-        )
+        problem, moves = self.problem, self.problem.game.moves
+        broken = problem.gaps(problem.all_constraints, np.hstack([point, neat]), 1e-10) > 0
+        if broken[1] > broken[0]:
+            return True
+        for move in moves[: moves.index(self.moves[0])]:
+            if not problem.graph.is_smooth([problem.payoffs[move.player]], -1):
+                before, size = self._here(move, point)
+                if self._here(move, neat)[0] < before - 1e-6 * size:
+                    return True
+        return False
 
     def _units(self, point: Floats) -> Floats:
         widths = np.array(

@@ -243,6 +243,13 @@ def near_best(owners: Ints, values: Floats, noise: Floats | float) -> Flags:
     return values + noise >= sure[owners]
 
 
+def highest(owners: Ints, heights: Floats, among: Ints, most: int) -> Ints:
+    """Of the positions given, each owner's highest few."""
+    among = among[np.lexsort((-heights[among], owners[among]))]
+    ranks = np.arange(len(among)) - np.searchsorted(owners[among], owners[among])
+    return among[ranks < most]
+
+
 def taken(outcome: Outcome, positions: Ints | Flags) -> Outcome:
     return Outcome(outcome.points[:, positions], outcome.pieces[positions], outcome.gaps[positions])
 

@@ -15,6 +15,7 @@ from gamespec_stackelberg.problem import (
     Problem,
     Step,
     finite,
+    highest,
     near_best,
     starts_of,
 )
@@ -89,7 +90,7 @@ class Survey:
             strips[self.owners[strips] != self.owners[strips[:, [1]]]] = -1
             self._refine(strips, True)
 
-    def stretches(self) -> Cells:
+    def cells(self) -> Cells:
         """The gaps between neighbouring samples, where the replies run evenly."""
         order = self._in_order()
         a, b = order[:-1], order[1:]
@@ -208,10 +209,8 @@ class Survey:
                 leaps |= brackets.jumps(np.minimum(change.max(axis=0), 1))
         open_ = np.flatnonzero((wanted | leaps) & ~brackets.closed)
         if len(open_) > self._most_open:
-            heights = np.maximum(brackets.a.value, brackets.b.value)[open_]
-            open_ = open_[np.lexsort((-heights, owners[open_]))]
-            rank = np.arange(len(open_)) - np.searchsorted(owners[open_], owners[open_])
-            open_ = np.sort(open_[rank < self._most_open])
+            heights = np.maximum(brackets.a.value, brackets.b.value)
+            open_ = np.sort(highest(owners, heights, open_, self._most_open))
         return open_, leaps[open_]
 
     def _retire(self, brackets: Brackets, a: Ints, b: Ints, open_: Ints) -> None:

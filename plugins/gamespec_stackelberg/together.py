@@ -34,7 +34,7 @@ from gamespec_stackelberg.stretch import Stretch
 
 _ROUNDS = 16
 _ROUNDS_NEAR_A_STRETCH = 4
-# This many different equilibria suggest that there are more between them.
+# This many different equilibria suggest that there are more than were found.
 _PLENTY = 4
 _MOST_HISTORIES = 5000
 _MOST_PROFILES = 3000
@@ -58,6 +58,7 @@ class Together:
         self._favours = problem.favours(responding | bits(self.variables))
         self.region = Region(problem, self.variables, ())
         self._newton = Newton(problem, self.region, objectives, later)
+        self._stretch = Stretch(problem, self.region, self._favours, self._equilibria)
         self.breadth = 20 * sum(reply.breadth for reply in replies)
         self.doubts: list[str] = []
         """Warnings about the latest answer."""
@@ -88,11 +89,8 @@ class Together:
         chosen, self.doubts = taken(outcome, best), []
         if self._favours and not self._unique and (count <= FEW or self.later.depth == 0):
             known = self._distinct(np.flatnonzero(outcome.gaps == 0), owners, outcome.points)
-            stretch = Stretch(self.problem, self.region, self._favours, self._equilibria)
-            plenty = np.bincount(owners[known], minlength=count).max() >= _PLENTY
-            if (
-                known.size and stretch.improve(chosen, outcome.points[:, known], owners[known])
-            ) or plenty:
+            on_a_stretch = self._stretch.improve(chosen, outcome.points[:, known], owners[known])
+            if on_a_stretch or (np.bincount(owners[known]) >= _PLENTY).any():
                 self._note_doubt()
         return chosen
 
