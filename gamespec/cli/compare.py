@@ -41,22 +41,23 @@ def command(path: str, settings: Settings, timeout: float | None) -> None:
     spec, built = without_expectation(spec, settings, registry)
     task, players = task_for(0, spec, settings), built.players[:_MOST_PLAYERS]
     quick = min(_QUICK_SECONDS, (timeout or math.inf) / 3)
-    records, notes = {}, []
-    with contextlib.suppress(KeyboardInterrupt):
-        for name, solver in sorted(registry.solvers.items()):
+    solvers, records, notes = sorted(registry.solvers.items()), {}, []
+    try:
+        for name, solver in solvers:
             if spec.kind not in solver.kinds:
                 continue
             # Other people's code may crash the process that runs it.
             apart = timeout is not None or registry.provider_of(solver).package != GROUP
             workers = Workers(jobs=1, timeout=timeout) if apart else Workers()
             trials = iter([Trial.of(task, name, quick)])
-            notes.append(f"{name} was interrupted.")
             with progress_line() as progress, contextlib.redirect_stdout(sys.stderr):
                 for _, record in run(trials, 1, settings, Result.to_dict, workers, progress):
                     records[name] = record
-            notes[-1:] = [f"{name}: {error['message']}" for error in records[name]["errors"]]
+            notes += [f"{name}: {error['message']}" for error in records[name]["errors"]]
             if "declined" in records[name].get("diagnostics", ()):
                 notes.append(records.pop(name)["diagnostics"]["declined"])
+    except KeyboardInterrupt:
+        notes.append(f"{name} was interrupted.")
     dismiss_helper()
     rows = [[name, *_cells(record, players)] for name, record in records.items()]
     echo(style(printable(spec.name or path), "title"))

@@ -30,9 +30,9 @@ def read_bytes(path: Path) -> bytes:
     """A file's contents. Raises OSError with a sentence for the user as its `strerror`."""
     if path.is_dir():
         raise OSError(0, "This is a folder, not a file.")
-    if path.is_symlink() and not path.exists():
-        raise OSError(0, "There is no such file: this is a link that leads nowhere.")
     if not path.exists():
+        if path.is_symlink():
+            raise OSError(0, "There is no such file: this is a link that leads nowhere.")
         near = nearest(path.name, sorted(os.listdir(path.parent))) if path.parent.is_dir() else None
         raise OSError(0, "There is no such file." + (f" Did you mean {near!r}?" if near else ""))
     try:
